@@ -1,0 +1,72 @@
+"""Monte-Carlo tree search whose root is a pure-exploration bandit.
+
+Names are imported on first use, since a UCI engine must answer before Numba has loaded.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from mcts_purex.bandit.arms import Arms as Arms
+    from mcts_purex.bandit.arms import best as best
+    from mcts_purex.bandit.bernoulli import bandit_regret as bandit_regret
+    from mcts_purex.bandit.continuous import explore_continuum as explore_continuum
+    from mcts_purex.bandit.continuous import minimise_cumulative_regret as minimise_cumulative_regret
+    from mcts_purex.bandit.forecaster import Forecaster as Forecaster
+    from mcts_purex.bandit.rules import allocation as allocation
+    from mcts_purex.bandit.rules import recommendation as recommendation
+    from mcts_purex.compiled.jit import kernel as kernel
+    from mcts_purex.compiled.random import below as below
+    from mcts_purex.compiled.random import normal as normal
+    from mcts_purex.compiled.random import unit as unit
+    from mcts_purex.compiled.struct import array as array
+    from mcts_purex.errors import InputError as InputError
+    from mcts_purex.errors import RunError as RunError
+    from mcts_purex.games.evaluator import Evaluator as Evaluator
+    from mcts_purex.games.evaluator import Position as Position
+    from mcts_purex.games.game import Game as Game
+    from mcts_purex.games.game import Rules as Rules
+    from mcts_purex.harness.reporting import report as report
+    from mcts_purex.harness.study.run import study as study
+    from mcts_purex.harness.suites import make_suite as make_suite
+    from mcts_purex.harness.tournament.run import tournament as tournament
+    from mcts_purex.plugins import load_plugins as load_plugins
+    from mcts_purex.search.analysis import analyse as analyse
+    from mcts_purex.search.analysis import analyse_all as analyse_all
+    from mcts_purex.search.bench import bench as bench
+    from mcts_purex.search.bench import perft as perft
+
+_EXPORTS = {
+    "bandit.arms": ('Arms', 'best'),
+    "bandit.bernoulli": ('bandit_regret',),
+    "bandit.continuous": ('explore_continuum', 'minimise_cumulative_regret'),
+    "bandit.forecaster": ('Forecaster',),
+    "bandit.rules": ('allocation', 'recommendation'),
+    "compiled.jit": ('kernel',),
+    "compiled.random": ('below', 'normal', 'unit'),
+    "compiled.struct": ('array',),
+    "errors": ('InputError', 'RunError'),
+    "games.evaluator": ('Evaluator', 'Position'),
+    "games.game": ('Game', 'Rules'),
+    "harness.reporting": ('report',),
+    "harness.study.run": ('study',),
+    "harness.suites": ('make_suite',),
+    "harness.tournament.run": ('tournament',),
+    "plugins": ('load_plugins',),
+    "search.analysis": ('analyse', 'analyse_all'),
+    "search.bench": ('bench', 'perft'),
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mcts_purex' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"mcts_purex.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

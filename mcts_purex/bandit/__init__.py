@@ -1,0 +1,1 @@
+"""The paper's bandit game: allocations, recommendations, budgets and the loop. Knows no game."""

@@ -1,0 +1,45 @@
+"""Recommendations at many budgets from as few runs as the strategies allow."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from mcts_purex.bandit.budget import Budget
+from mcts_purex.bandit.loop import Source, explore
+from mcts_purex.bandit.spending import Limits, Spending
+from mcts_purex.bandit.strategy import Choice, Strategy
+
+UNBROKEN = 50_000  # pulls that may run without a chance to be interrupted
+
+
+@dataclass
+class Curve:
+    """One run of an allocation, read at rising budgets by every recommendation paired with it."""
+
+    allocation: Choice
+    readings: dict[Budget, list[Strategy]] = field(default_factory=dict)
+
+    def run(self, source: Source, read: Callable[[Budget, list[Strategy], float], None]) -> None:
+        """Pull from a bandit that has just begun. `read` also gets the CPU seconds used."""
+        bandit, used = source.bandit, 0.0
+        for budget, strategies in self.readings.items():
+            if 0 < budget.simulations <= UNBROKEN:
+                bandit.horizon, start = budget.simulations, time.thread_time()
+                explore(source, UNBROKEN, budget.simulations)
+                used += time.thread_time() - start
+            else:
+                left = Budget(budget.seconds - used) if budget.seconds else budget
+                spending = Spending([source], Limits.of(left), self.allocation.rule.fixed_budget)
+                spending.run()
+                used += spending.cpu_seconds
+            read(budget, strategies, used)
+
+
+def curves(cells: Iterable[tuple[Strategy, Budget]]) -> Sequence[Curve]:
+    """An anytime allocation needs one run per kind of budget, a fixed-budget one a run per budget."""
+    found: dict[object, Curve] = {}
+    for strategy, budget in sorted(cells, key=lambda cell: cell[1]):
+        key = str(strategy.allocation), budget if strategy.fixed_budget else bool(budget.seconds)
+        curve = found.setdefault(key, Curve(strategy.allocation))
+        curve.readings.setdefault(budget, []).append(strategy)
+    return list(found.values())

@@ -1,0 +1,166 @@
+"""The one exploration loop: allocate, pull, record; and at any moment, recommend.
+
+Proofs belong here and not to the rules. The loop closes an arm that is proven won or lost, fixes
+a proven draw at ½, and recommends the shortest proven win.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+
+from mcts_purex.bandit.arms import MAX_ARMS, UNPULLED, Arms
+from mcts_purex.bandit.rules import BoundRule, apply
+from mcts_purex.compiled.atomic import acquire, compare_and_swap, exchange
+from mcts_purex.compiled.jit import inline, kernel
+from mcts_purex.compiled.struct import Array, Struct, array, function
+
+# A proof is 0 for none, n for a win in n plies, -n for a loss in n plies, or DRAWN.
+DRAWN = 8192
+MAX_BATCH = 32
+SHORTEST_EPOCH = 8  # pulls per arm, in the first of the doubling budgets
+
+
+class Bandit(Arms):
+    """The arms, with what only the loop may see."""
+
+    allocation: BoundRule
+    reviewed: int  # whether arms have more to tell than rewards
+    threads: int
+    enough: int  # a win within this many plies ends the search
+    doubling: int  # whether the budget restarts, doubled, when it runs out
+    origin: int  # the pull at which the current budget began
+    won: int  # the arm with the shortest proven win, or -1
+    solved: int  # whether further pulls cannot change the recommendation
+    halted: int
+    lock: int
+    proof: Array = array(np.int64, MAX_ARMS, "count")
+
+
+class Source(Struct):
+    """One thread's way to pull the arms."""
+
+    bandit: Bandit
+    pull: Callable[..., float] = function(float, Self, int)
+    review: Callable[..., int] = function(int, Self, int)  # after a pull; returns the arm's proof
+    batch: Array = array(np.int64, MAX_BATCH)
+    rewards: Array = array(np.float64, MAX_BATCH)
+
+
+@inline
+def begin(bandit: Bandit, count: int) -> None:
+    bandit.count, bandit.won = count, -1
+    bandit.t = bandit.origin = bandit.solved = bandit.halted = bandit.lock = 0
+    for i in range(len(bandit.memory)):
+        bandit.memory[i] = 0
+    for i in range(count):
+        bandit.allowed[i] = bandit.open[i] = True
+        bandit.pulls[i] = bandit.pending[i] = bandit.visits[i] = bandit.proof[i] = 0
+        bandit.mean[i] = bandit.squares[i] = bandit.scratch[i] = bandit.value[i] = bandit.minimax[i] = 0.0
+        bandit.width[i], bandit.prior[i] = UNPULLED, 1 / count
+
+
+@inline
+def allocate(bandit: Bandit) -> int:
+    if bandit.t - bandit.origin >= bandit.horizon and bandit.doubling:
+        bandit.origin, bandit.horizon = bandit.t, max(2 * bandit.horizon, SHORTEST_EPOCH * bandit.count)
+    if bandit.t == bandit.origin and bandit.t:  # a new budget: the plan starts again, the samples stay
+        for i in range(len(bandit.memory)):
+            bandit.memory[i] = 0
+        for i in range(bandit.count):
+            bandit.open[i] = bandit.allowed[i]
+    bandit.spent = min((bandit.t - bandit.origin) / bandit.horizon, 1 - 1e-12)
+    arm = apply(bandit.allocation, bandit)
+    bandit.t += 1
+    bandit.pending[arm] += 1
+    bandit.width[arm] = 1 / math.sqrt(bandit.pulls[arm] + bandit.pending[arm])
+    return arm
+
+
+@inline
+def record(bandit: Bandit, arm: int, reward: float) -> None:
+    pulls, before = bandit.pulls[arm] + 1, bandit.mean[arm]
+    mean = before + (reward - before) * (1 / pulls)
+    bandit.pending[arm] -= 1
+    bandit.pulls[arm] = bandit.visits[arm] = pulls
+    bandit.mean[arm] = bandit.value[arm] = bandit.minimax[arm] = mean
+    bandit.squares[arm] += (reward - before) * (reward - mean)
+
+
+@inline
+def settle(bandit: Bandit, arm: int, proof: int) -> None:
+    bandit.mean[arm] = 0.5 if proof == DRAWN else 1.0 if proof > 0 else 0.0
+    bandit.squares[arm] = 0.0
+    if bandit.proof[arm]:
+        return
+    bandit.proof[arm] = proof
+    if 0 < proof < DRAWN and (bandit.won < 0 or proof < bandit.proof[bandit.won]):
+        bandit.won = arm
+    bandit.allowed[arm] = proof == DRAWN
+    unproven = 0
+    for i in range(bandit.count):
+        unproven += bandit.proof[i] == 0
+        if proof != DRAWN:  # arms rejected in favour of this one get another chance
+            bandit.open[i] = bandit.allowed[i]
+    if not unproven or (bandit.won >= 0 and bandit.proof[bandit.won] <= bandit.enough):
+        bandit.solved = 1
+
+
+@inline
+def take_lock(bandit: Bandit) -> bool:
+    """False if a thread failed while holding it."""
+    while acquire(bandit, "lock") or compare_and_swap(bandit, "lock", 0, 1):
+        if acquire(bandit, "halted"):
+            return False
+    return True
+
+
+@kernel
+def explore(source: Source, pulls: int, limit: int) -> None:
+    """Make up to `pulls` pulls on this thread, until there are `limit` in all.
+
+    Threads take turns at the arms, and a batch of pulls each time so that they seldom meet.
+    """
+    bandit, shared = source.bandit, source.bandit.threads > 1
+    size = 0
+    while not shared or take_lock(bandit):
+        for k in range(size):
+            arm = source.batch[k]
+            record(bandit, arm, source.rewards[k])
+            if bandit.reviewed:
+                proof = source.review(source, arm)
+                if proof:
+                    settle(bandit, arm, proof)
+        size = min(MAX_BATCH, 1 + (bandit.t >> 8)) if shared else 1
+        size = 0 if bandit.solved else max(0, min(size, pulls, limit - bandit.t))
+        for k in range(size):
+            source.batch[k] = allocate(bandit)
+        if shared:
+            exchange(bandit, "lock", 0)
+        if not size:
+            return
+        for k in range(size):
+            source.rewards[k] = source.pull(source, source.batch[k])
+        pulls -= size
+
+
+@kernel
+def recommend(bandit: Bandit, rule: BoundRule) -> int:
+    """The arm to play now. Asking changes nothing about the pulls that follow."""
+    if bandit.threads > 1:
+        take_lock(bandit)
+    arm, anything_open = bandit.won, False
+    if arm < 0:
+        arm = 0
+        for i in range(bandit.count):
+            anything_open |= bandit.open[i]
+            if bandit.proof[i] < bandit.proof[arm]:  # if all lose, the longest defence
+                arm = i
+    if anything_open:
+        state = bandit.random
+        bandit.random = ~state + bandit.t
+        arm = apply(rule, bandit)
+        bandit.random = state
+    exchange(bandit, "lock", 0)
+    return arm

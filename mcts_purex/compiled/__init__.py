@@ -1,0 +1,1 @@
+"""What the kernels are written with: compiler options, shared records, machine instructions."""

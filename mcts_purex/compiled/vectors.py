@@ -1,0 +1,83 @@
+"""Integer vectors that stay in registers, for kernels only.
+
+LLVM splits a vector over whatever registers the CPU has, and the result is the same on all.
+Loads are not bounds-checked.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from mcts_purex.compiled.jit import primitive
+
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+class VectorType(types.Type):
+    def __init__(self, bits: int, lanes: int) -> None:
+        self.bits, self.lanes = bits, lanes
+        super().__init__(f"int{bits}x{lanes}")
+
+
+@register_model(VectorType)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: VectorType) -> None:
+        super().__init__(manager, kind, ir.VectorType(ir.IntType(kind.bits), kind.lanes))
+
+
+def _splat(builder: Any, word: Any, like: Any) -> Any:
+    first = builder.insert_element(like.type(None), builder.trunc(word, like.type.element), _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, like.type.count)(None))
+
+
+def _total(builder: Any, vector: Any) -> Any:
+    name = f"llvm.vector.reduce.add.v{vector.type.count}i32"
+    reduce = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_I32, [vector.type]), name)
+    return builder.sext(builder.call(reduce, [vector]), _I64)
+
+
+def _load_type(array: Any, start: Any, lanes: Any) -> Any:
+    return VectorType(array.dtype.bitwidth, lanes.literal_value)(array, types.int64, lanes)
+
+
+@primitive(_load_type)
+def load(context: Any, builder: Any, signature: Any, array: Any, start: Any, lanes: Any) -> Any:
+    """`load(array, start, lanes)`, where `lanes` is a constant."""
+    data = context.make_array(signature.args[0])(context, builder, array).data
+    vector = context.get_value_type(signature.return_type)
+    return builder.load(builder.bitcast(builder.gep(data, [start]), vector.as_pointer()), align=1)
+
+
+def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
+    define = primitive(lambda a, b: a(a, b))
+    return define(lambda context, builder, signature, a, b: emit(builder, a, b))
+
+
+add = _lanewise(lambda builder, a, b: builder.add(a, b))
+multiply = _lanewise(lambda builder, a, b: builder.mul(a, b))
+
+
+@primitive(lambda vector, top: vector(vector, types.int64))
+def clip(context: Any, builder: Any, signature: Any, vector: Any, top: Any) -> Any:
+    """`clip(vector, top)` holds each lane between 0 and `top`."""
+    low, high = vector.type(None), _splat(builder, top, vector)
+    vector = builder.select(builder.icmp_signed(">", vector, low), vector, low)
+    return builder.select(builder.icmp_signed("<", vector, high), vector, high)
+
+
+@primitive(lambda a, b: types.int64(a, b))
+def dot(context: Any, builder: Any, signature: Any, a: Any, b: Any) -> Any:
+    """`dot(a, b)` of 16-bit vectors, summed in 32 bits."""
+    wide = ir.VectorType(_I32, a.type.count)
+    return _total(builder, builder.mul(builder.sext(a, wide), builder.sext(b, wide)))
+
+
+@primitive(lambda vector, word: types.int64(vector, types.int64))
+def count_above(context: Any, builder: Any, signature: Any, vector: Any, word: Any) -> Any:
+    """`count_above(vector, word)`, for fewer than 64 lanes."""
+    above = builder.icmp_signed(">", vector, _splat(builder, word, vector))
+    return builder.ctpop(builder.zext(builder.bitcast(above, ir.IntType(vector.type.count)), _I64))

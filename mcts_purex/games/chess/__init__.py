@@ -1,0 +1,80 @@
+"""Chess and Chess960."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+import chess
+import chess.svg
+
+from mcts_purex.games.chess import features, networks, notation, pgn, static, tactics
+from mcts_purex.games.chess.board import Board, play
+from mcts_purex.games.chess.moves import legal, result
+from mcts_purex.games.evaluator import Evaluator
+from mcts_purex.games.files import Entry
+from mcts_purex.games.game import Game, Rules
+
+_JUDGED = {"lookahead": 2, "minimax": 0.3, "focus": 0.8, "growth": 0.15, "root_temperature": 1.5}
+
+
+def _learned() -> tactics.Judge:
+    kernels = {"score": networks.score, "policy": networks.policy, "observe": features.observe}
+    return networks.Networks(**kernels, **networks.load_weights())
+
+
+class Chess(Game):
+    name = "chess"
+    rules = Rules(legal, play, result)
+    evaluators: ClassVar = {
+        "networks": _JUDGED | {"exploration": 0.6, "quiescence": 2},
+        "static": _JUDGED | {"exploration": 0.6},
+        "playout": {},
+    }
+    start_text = chess.STARTING_FEN
+    opening_plies = 8
+    study_plies = (20, 50)
+
+    def __init__(self, chess960: float = 0) -> None:
+        self.chess960 = bool(chess960)
+
+    def setup(self, head: str) -> Board:
+        return notation.compile_board(notation.read_fen(head, self.chess960))
+
+    def move_name(self, move: int) -> str:
+        return notation.move_name(move)
+
+    def split(self, text: str) -> tuple[str, list[str]]:
+        return notation.split(text)
+
+    def join(self, head: str, names: Sequence[str]) -> str:
+        return notation.join(head, names)
+
+    def normalise(self, text: str) -> str:
+        board = notation.replay(text, self.chess960)
+        start = board.root() if board.move_stack else board
+        return self.join(start.fen(), [move.uci() for move in board.move_stack])
+
+    def read(self, path: Path) -> Iterator[Entry]:
+        if path.suffix.lower() == ".pgn":
+            return pgn.read(path, self.chess960)
+        return super().read(path)
+
+    def deal(self, number: int) -> str:
+        return chess.Board.from_chess960_pos(number % 960).fen() if self.chess960 else self.start_text
+
+    def identity(self, text: str) -> str:
+        board = notation.replay(text, self.chess960)
+        return f"{board.epd()} {board.halfmove_clock // 50}"
+
+    def draw(self, text: str) -> str:
+        board = notation.replay(text, self.chess960)
+        return str(chess.svg.board(board, orientation=board.turn))
+
+    def equip(self, evaluator: str, tunables: Mapping[str, float]) -> Evaluator:
+        if evaluator == "playout":
+            return super().equip(evaluator, tunables)
+        judge = tactics.Judge(score=static.score, policy=static.policy) if evaluator == "static" else _learned()
+        judge.value, judge.quiesce, judge.exchange = tactics.value, tactics.quiesce, tactics.exchange
+        judge.has_policy, judge.sharpness = True, tunables["sharpness"]
+        judge.quiescence = int(tunables["quiescence"])
+        return judge

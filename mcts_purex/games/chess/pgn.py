@@ -1,0 +1,70 @@
+"""Positions from a PGN file: the end of each game's main line."""
+
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import chess
+import chess.pgn
+
+from mcts_purex.errors import InputError
+from mcts_purex.games.chess import notation
+from mcts_purex.games.files import Entry, located, read_text
+
+# python-chess skips what it does not recognise, which would turn a mistyped move into no move.
+_NOTES = re.compile(r'^\s*\[\s*\w+\s+".*$|^%.*|\{[^}]*\}|;.*|\$\d+', re.M)
+_TOKEN = re.compile(
+    r"[\s().!?+#*\x1a]+|1-0|0-1|1/2-1/2|[O0](?:-[O0]){1,2}|\d+|--|e\.p\."
+    r"|[NBKRQ]?[a-h]?[1-8]?[-x]?[a-h][1-8](?:=?[NBRQ])?"
+)
+
+
+class _MainLine(chess.pgn.BaseVisitor[str]):
+    def __init__(self, chess960: bool) -> None:
+        self.chess960, self.tagged, self.head = chess960, False, ""
+        self.names: list[str] = []
+
+    def visit_header(self, tagname: str, tagvalue: str) -> None:
+        self.tagged = True
+
+    def visit_board(self, board: chess.Board) -> None:
+        if self.head:
+            return
+        if type(board) is not chess.Board:
+            raise InputError("only standard chess and Chess960 can be read")
+        self.head = chess.STARTING_FEN
+        if board.chess960 or board != chess.Board():
+            start = notation.read_fen(board.fen(), self.chess960)
+            self.head, self.chess960 = start.fen(), start.chess960
+
+    def visit_move(self, board: chess.Board, move: chess.Move) -> None:
+        if not move:
+            raise InputError("a null move cannot be played")
+        self.names.append(board.uci(move, chess960=self.chess960))
+
+    def begin_variation(self) -> chess.pgn.SkipType:
+        return chess.pgn.SKIP
+
+    def result(self) -> str:
+        return notation.join(self.head, self.names) if self.tagged or self.names else ""
+
+
+def read(path: Path, chess960: bool) -> Iterator[Entry]:
+    text = re.sub(r"(?m)^[ \t\ufeff]+(?=\[)|\ufeff", "", read_text(path, "replace")).replace("\xa0", " ")
+    stream, line = io.StringIO(text), 1
+    while (start := stream.tell()) < len(text):
+        try:
+            position = chess.pgn.read_game(stream, Visitor=lambda: _MainLine(chess960))
+        except ValueError as error:
+            with located(path, line + text.count("\n", start, stream.tell() - 1)):
+                raise InputError(str(error)) from None
+        source = text[start : stream.tell()]
+        bare = _NOTES.sub(lambda note: "\n" * note[0].count("\n") + " ", source)
+        for offset, row in enumerate(bare.split("\n")):
+            if _TOKEN.sub("", row):
+                word = next(word for word in row.split() if _TOKEN.sub("", word))
+                raise InputError(f"{path}, line {line + offset}: {word[:40]!r} is not a move")
+        if position:
+            yield Entry(line, position, position)
+        line += source.count("\n")

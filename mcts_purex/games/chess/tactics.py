@@ -1,0 +1,137 @@
+"""What every chess evaluator shares: exchanges, quiescence, and finishing off a bare king.
+
+Scores are log-odds of winning, for the player to move.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Self
+
+import numpy as np
+
+from mcts_purex.compiled.bits import lowest, popcount, without_lowest
+from mcts_purex.compiled.jit import callback, inline
+from mcts_purex.compiled.struct import Array, array, copy_bytes, function
+from mcts_purex.games.chess.attacks import DARK
+from mcts_purex.games.chess.board import (
+    BISHOP,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    STATE,
+    Board,
+    attackers,
+    kind_at,
+)
+from mcts_purex.games.evaluator import MAX_MOVES, Evaluator
+
+WORTH = np.array([0, 1, 3, 3, 5, 9, 100, 0])  # in pawns, by kind
+PAWN_SCORE = 0.7  # the log-odds of one pawn
+MAX_PLIES, LIST = 8, MAX_MOVES + 1
+MATE = 20.0
+WON = 4.0  # no evaluation passes this, unless against a bare king
+STALE = 160  # plies without progress, over which an advantage would fade to nothing
+
+
+class Judge(Evaluator):
+    score: Callable[..., float] = function(float, Self, Board)  # as the pieces stand
+    exchange: Callable[..., int] = function(int, Board, int)
+    quiesce: Callable[..., float] = function(float, Self, Board, int, float, float)
+    quiescence: int
+    sharpness: float
+    lists: Array = array(np.uint16, (MAX_PLIES + 1) * LIST)
+    saved: Array = array(np.uint8, MAX_PLIES * STATE)
+
+
+@callback
+def exchange(board: Board, move: int) -> int:
+    """The sign of what a move wins, if both sides then capture on its square while that pays."""
+    source, target, promotion = move & 63, move >> 6 & 63, move >> 12 & 7
+    side = board.turn & 1
+    if board.sides[side] >> target & 1:
+        return 0
+    occupied = (board.sides[0] | board.sides[1]) ^ 1 << source
+    exposed = WORTH[promotion or kind_at(board, source)]
+    balance = WORTH[kind_at(board, target)] + (exposed - 1 if promotion else 0)
+    low, high = -1, 1  # what each side has secured by being free to stop
+    while True:
+        side ^= 1
+        theirs = side != board.turn
+        if theirs:
+            high = min(high, balance)
+        else:
+            low = max(low, balance)
+        takers = 0 if low >= high else attackers(board, target, occupied) & board.sides[side]
+        if not takers:
+            return max(low, high) if theirs else min(low, high)
+        kind = PAWN
+        while not takers & board.pieces[kind]:
+            kind += 1
+        occupied ^= 1 << lowest(takers & board.pieces[kind])
+        balance += -exposed if theirs else exposed
+        exposed = WORTH[kind]
+
+
+@inline
+def mating_score(board: Board, side: int) -> float:
+    """For a side that can force mate on a bare king, else 0: drive it to a corner, and follow."""
+    p, own = board.pieces, board.sides[side]
+    pair = p[BISHOP] & DARK and p[BISHOP] & ~DARK
+    heavy = p[ROOK] | p[QUEEN] or pair
+    if without_lowest(board.sides[side ^ 1]) or not (heavy or (p[BISHOP] and p[KNIGHT])):
+        return 0.0
+    king, bare = lowest(p[KING] & own), lowest(board.sides[side ^ 1])
+    x, y = bare & 7, bare >> 3
+    cornered = abs(x - 3.5) + abs(y - 3.5)
+    if not heavy:  # only the bishop's corners will do
+        cornered = abs(x + y - 7) if p[BISHOP] & DARK else abs(x - y)
+    apart = abs(x - (king & 7)) + abs(y - (king >> 3))
+    material = 0
+    for kind in range(PAWN, KING):
+        material += WORTH[kind] * popcount(p[kind])
+    return WON + 0.5 + 0.05 * min(material, 20) + 0.3 * cornered - 0.12 * apart
+
+
+@callback
+def quiesce(judge: Judge, board: Board, ply: int, alpha: float, beta: float) -> float:
+    """The score once the captures that win material are played out."""
+    us = board.turn & 1
+    moves, count = judge.moves, judge.count
+    if ply:
+        moves = judge.lists[ply * LIST :]
+        count = judge.legal(board, moves)
+        if not count:
+            return -MATE if board.mated else 0.0
+    strong = us if without_lowest(board.sides[us]) else us ^ 1
+    best = mating_score(board, strong) * (1 if strong == us else -1)
+    if not best:
+        best = judge.score(judge, board)
+        if abs(best) > WON / 2:  # bend towards WON, keeping the order
+            best = math.copysign(WON - WON * WON / 4 / abs(best), best)
+    while best < beta and ply < judge.quiescence:
+        chosen, top = -1, 0
+        for i in range(count):
+            move = moves[i]
+            if board.sides[us ^ 1] >> (move >> 6 & 63) & 1 or move >> 12 == QUEEN:
+                order = 8 * (kind_at(board, move >> 6 & 63) + (move >> 12))
+                order -= kind_at(board, move & 63)
+                if order > top:
+                    chosen, top = i, order
+        if chosen < 0:
+            break
+        move, count = moves[chosen], count - 1
+        moves[chosen] = moves[count]
+        if judge.exchange(board, move) > 0:
+            copy_bytes(judge.saved[ply * STATE :], board, STATE)
+            judge.play(board, move)
+            best = max(best, -judge.quiesce(judge, board, ply + 1, -beta, -max(alpha, best)))
+            copy_bytes(board, judge.saved[ply * STATE :], STATE)
+    return best
+
+
+@callback
+def value(judge: Judge, board: Board) -> float:
+    score = judge.quiesce(judge, board, 0, -MATE, MATE)
+    return 1 / (1 + math.exp(-score * judge.sharpness * (1 - min(board.halfmove, 100) / STALE)))

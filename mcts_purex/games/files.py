@@ -1,0 +1,49 @@
+"""Reading the text files that users bring."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from mcts_purex.errors import InputError
+
+MAX_BYTES = 2**29
+
+
+class Entry(NamedTuple):
+    """A position in a file."""
+
+    line: int
+    written: str
+    text: str  # normalised
+
+
+@contextmanager
+def located(path: Path, line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}, line {line}: {error}") from None
+
+
+def read_text(path: Path, errors: str = "strict") -> str:
+    """UTF-8, with or without a byte-order mark, and with any line ending."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB")
+        text = path.read_text(encoding="utf-8-sig", errors=errors)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; unpack it, or save it as UTF-8")
+    return text
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """All but blank lines and `#` comments. Notation is ASCII, so other bytes can only be notes."""
+    for number, line in enumerate(read_text(path, "replace").split("\n"), 1):
+        line = line.replace("\ufeff", "").strip(" \t\xa0\x1a")  # files are often concatenated
+        if line and not line.startswith("#"):
+            yield number, line

@@ -1,0 +1,129 @@
+"""What Python knows of a game: notation, defaults, and which kernels are its rules."""
+
+import html
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from mcts_purex.defaults import STRATEGIES, STRATEGY
+from mcts_purex.errors import InputError, look_up
+from mcts_purex.games.evaluator import MAX_MOVES, Evaluator, Position, playout
+from mcts_purex.games.files import Entry, located, numbered_lines
+
+GAMES: dict[str, type["Game"]] = {}
+
+
+class Rules(NamedTuple):
+    """The kernels described in `Evaluator`."""
+
+    legal: Callable[..., int]
+    play: Callable[..., None]
+    result: Callable[..., float]
+
+
+class Game(ABC):
+    """Subclassing registers a game under its `name`. Options are numeric arguments of `__init__`."""
+
+    name: ClassVar[str]
+    rules: ClassVar[Rules]
+    # Evaluators by name, the default first, each with the tunables that it sets.
+    evaluators: ClassVar[Mapping[str, Mapping[str, float]]] = {"playout": {}}
+    start_text: ClassVar[str] = ""
+    opening_plies: ClassVar[int] = 4  # of generated openings
+    study_plies: ClassVar[tuple[int, int]] = (0, 8)  # of generated study positions
+
+    def __init_subclass__(cls) -> None:
+        GAMES[cls.name] = cls
+
+    @abstractmethod
+    def setup(self, head: str) -> Position:
+        """The position before any move."""
+
+    def move_name(self, move: int) -> str:
+        return str(move)
+
+    def split(self, text: str) -> tuple[str, list[str]]:
+        """A position's text is a head, which may be empty, and the names of the moves since."""
+        return "", text.split()
+
+    def join(self, head: str, names: Sequence[str]) -> str:
+        return " ".join([head, *names]).strip()
+
+    def normalise(self, text: str) -> str:
+        """The usual spelling of a position. Raises if it is not a legal one."""
+        self.parse(text)
+        return self.join(*self.split(text))
+
+    def read(self, path: Path) -> Iterator[Entry]:
+        for line, text in numbered_lines(path):
+            with located(path, line):
+                yield Entry(line, text, self.normalise(text))
+
+    def deal(self, number: int) -> str:
+        """The position that the `number`th generated game starts from."""
+        return self.start_text
+
+    def identity(self, text: str) -> str:
+        """Equal for texts of the same position."""
+        return self.parse(text)._memory.tobytes().hex()
+
+    def draw(self, text: str) -> str:
+        """A picture of the position, as HTML."""
+        return f"<code>{html.escape(text)}</code>"
+
+    def equip(self, evaluator: str, tunables: Mapping[str, float]) -> Evaluator:
+        """An evaluator with its `value`, and perhaps its `policy`, set."""
+        return Evaluator(value=playout)
+
+    # The rest follows from the above.
+
+    @property
+    def strategy(self) -> str:
+        return STRATEGIES.get(self.name, STRATEGY)
+
+    def start(self) -> Position:
+        return self.parse(self.start_text)
+
+    def extend(self, text: str, *names: str) -> str:
+        head, played = self.split(text)
+        return self.join(head, [*played, *names])
+
+    def positions(self, path: Path) -> list[Entry]:
+        """All that a file holds; one illegal line refuses the file."""
+        if not (entries := list(self.read(path))):
+            raise InputError(f"{path} holds no positions")
+        return entries
+
+    def choose_evaluator(self, name: str | None) -> str:
+        name = name or next(iter(self.evaluators))
+        look_up(f"{self.name} evaluator", name, self.evaluators)
+        return name
+
+    def evaluator(self, name: str, tunables: Mapping[str, float]) -> Evaluator:
+        return self.with_rules(self.equip(name, tunables))
+
+    def with_rules(self, evaluator: Any) -> Any:
+        evaluator.legal, evaluator.play, evaluator.result = self.rules
+        return evaluator
+
+    def moves(self, position: Position) -> dict[str, int]:
+        """The legal moves by name."""
+        moves = np.empty(MAX_MOVES, np.uint16)
+        count = self.rules.legal(position, moves)
+        return {self.move_name(move): move for move in moves[:count].tolist()}
+
+    def move(self, position: Position, name: str) -> int:
+        moves = self.moves(position)
+        if name not in moves:
+            raise InputError(f"illegal move {name!r}" + ("" if moves else ": the game is over"))
+        return moves[name]
+
+    def parse(self, text: str) -> Position:
+        head, names = self.split(text)
+        position = self.setup(head)
+        for name in names:
+            self.rules.play(position, self.move(position, name))
+        return position

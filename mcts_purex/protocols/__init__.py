@@ -1,0 +1,1 @@
+"""Talking to other programs: UCI, GTP, and playing on a clock."""

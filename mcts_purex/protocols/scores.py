@@ -1,0 +1,41 @@
+"""A move's value in the units that chess programs show."""
+
+from typing import NamedTuple
+
+from mcts_purex.bandit.loop import DRAWN
+from mcts_purex.protocols.clock import log_odds
+from mcts_purex.search.searcher import Arm
+
+CENTIPAWNS = 150  # per unit of log-odds
+DRAWN_WHEN_LEVEL = 0.5
+
+
+class Score(NamedTuple):
+    """For the player who moves."""
+
+    centipawns: int = 0
+    mate: int | None = None  # in moves; negative when losing
+
+    @classmethod
+    def of(cls, arm: Arm) -> "Score":
+        if arm.proof in (0, DRAWN):
+            return cls(round(CENTIPAWNS * log_odds(arm.value)))
+        moves = (abs(arm.proof) + 1) // 2
+        return cls(mate=moves if arm.proof > 0 else -moves)
+
+    @property
+    def rank(self) -> int:
+        """Centipawns, with mates beyond any of them."""
+        if self.mate is None:
+            return self.centipawns
+        return 100_000 - self.mate if self.mate > 0 else -100_000 - self.mate
+
+    def __str__(self) -> str:
+        return f"cp {self.centipawns}" if self.mate is None else f"mate {self.mate}"
+
+
+def wdl(arm: Arm) -> tuple[int, int, int]:
+    """Per mille. The search knows only the expected score; the share of draws is a fixed model."""
+    draw = 1.0 if arm.proof == DRAWN else DRAWN_WHEN_LEVEL * 4 * arm.value * (1 - arm.value)
+    win, loss = round(1000 * (arm.value - draw / 2)), round(1000 * (1 - arm.value - draw / 2))
+    return win, 1000 - win - loss, loss

@@ -1,0 +1,37 @@
+"""Playing for people: varied openings, and limited strength."""
+
+import random
+from typing import NamedTuple
+
+import numpy as np
+
+from mcts_purex.protocols.scores import Score
+from mcts_purex.search.searcher import Arm
+
+OPENING_PLIES = 10
+WELL_SEARCHED = 0.05  # share of the best move's visits
+
+# Elo, simulations a move, and how often a move is drawn from the prior instead. See docs/uci.md.
+LEVELS = np.array([(1350, 8, 0.3), (1700, 24, 0.1), (2100, 160, 0.02), (2500, 2000, 0.0)])
+
+
+class Handicap(NamedTuple):
+    simulations: int
+    lapses: float
+
+    @classmethod
+    def at(cls, elo: int) -> "Handicap":
+        simulations = np.exp(np.interp(elo, LEVELS[:, 0], np.log(LEVELS[:, 1])))
+        return cls(round(simulations), float(np.interp(elo, LEVELS[:, 0], LEVELS[:, 2])))
+
+    def choose(self, arms: list[Arm], rng: random.Random) -> Arm:
+        sound = [arm for arm in arms if arm.proof >= 0]
+        if arms[0].proof or rng.random() >= self.lapses:
+            return arms[0]
+        return rng.choices(sound, [arm.prior for arm in sound])[0]
+
+
+def vary(arms: list[Arm], margin: int, rng: random.Random) -> Arm:
+    """Any well-searched move within `margin` centipawns of the recommended one."""
+    floor, visits = Score.of(arms[0]).rank - margin, WELL_SEARCHED * arms[0].visits
+    return rng.choice([arm for arm in arms if Score.of(arm).rank >= floor and arm.visits >= visits])

@@ -1,0 +1,103 @@
+"""Searching positions and showing the root's arms."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+from mcts_purex.bandit.budget import Budget
+from mcts_purex.bandit.loop import DRAWN
+from mcts_purex.bandit.spending import Limits
+from mcts_purex.compiled.random import derive
+from mcts_purex.defaults import HASH
+from mcts_purex.games import load_game
+from mcts_purex.search.searcher import Searcher
+
+
+class ArmReport(TypedDict):
+    move: str
+    pulls: int
+    mean: float | None  # None while nothing is known
+    prior: float
+    value: float
+    proof: str | None
+
+
+class Analysis(TypedDict):
+    position: str
+    strategy: str
+    move: str | None  # None if the game is over
+    simulations: int
+    cpu_seconds: float
+    line: list[str]
+    arms: list[ArmReport]  # the recommended move first
+
+
+def _proof(proof: int) -> str | None:
+    if proof in (0, DRAWN):
+        return "draw" if proof else None
+    return f"{'win' if proof > 0 else 'loss'} in {abs(proof)}"
+
+
+def analyse_all(
+    positions: Sequence[str] | Path,
+    *,
+    game: str = "chess",
+    strategies: Sequence[str] = (),
+    budget: int | str = "1s",
+    evaluator: str | None = None,
+    seed: int = 0,
+    threads: int = 1,
+    hash_mb: int = HASH,
+    proving: bool = True,
+    tunables: Mapping[str, float] | None = None,
+) -> Iterator[Analysis]:
+    """Search each position, or each one in a file, with each strategy, from an empty tree."""
+    rules, limits = load_game(game), Limits.of(Budget.parse(budget))
+    if isinstance(positions, Path):
+        texts = [(entry.written, entry.text) for entry in rules.positions(positions)]
+    else:
+        given = [text or rules.start_text for text in positions]
+        texts = [(text, rules.normalise(text)) for text in given]
+    strategies = strategies or [rules.strategy]
+    searcher = Searcher(
+        rules, strategies[0], evaluator, hash_mb=hash_mb, threads=threads, proving=proving, tunables=tunables
+    )
+    for strategy in strategies:
+        searcher.use(strategy)
+    searcher.warm_up()
+    for written, text in texts:
+        for strategy in strategies:
+            searcher.use(strategy)
+            searcher.start(rules.parse(text))
+            searcher.begin(derive(seed, text, 0), enough=1)
+            spending = searcher.spending(limits)
+            spending.run()
+            yield _report(searcher, written, spending.cpu_seconds)
+
+
+def analyse(position: str = "", strategy: str | None = None, **settings: Any) -> Analysis:
+    """Search one position, the game's start by default. `settings` are those of `analyse_all`."""
+    return next(analyse_all([position], strategies=[strategy] if strategy else [], **settings))
+
+
+def _report(searcher: Searcher, position: str, seconds: float) -> Analysis:
+    arms = searcher.arms()
+    return Analysis(
+        position=position,
+        strategy=searcher.strategy.label,
+        move=arms[0].move if arms else None,
+        simulations=searcher.root.t,
+        cpu_seconds=seconds,
+        line=searcher.line(arms[0]) if arms else [],
+        arms=[
+            ArmReport(
+                move=arm.move,
+                pulls=arm.pulls,
+                mean=arm.mean if arm.pulls or arm.proof else None,
+                prior=arm.prior,
+                value=arm.value,
+                proof=_proof(arm.proof),
+            )
+            for arm in arms
+        ],
+    )

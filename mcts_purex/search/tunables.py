@@ -1,0 +1,42 @@
+"""Every constant of the search that is worth tuning. An evaluator may set its own defaults."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mcts_purex.errors import look_up
+from mcts_purex.specs import within
+
+
+class Tunable(NamedTuple):
+    default: float
+    low: float
+    high: float
+    meaning: str
+
+
+TUNABLES = {
+    "exploration": Tunable(0.7, 0, 20, "c of UCT, or of PUCT where there are priors"),
+    "growth": Tunable(0, 0, 10, "PUCT's c grows by this share per e-fold of visits past 1,000"),
+    "focus": Tunable(0, 0, 1, "how far PUCT's c shrinks with the variance of a lopsided position"),
+    "urgency": Tunable(0, -1, 1, "an unvisited move is valued this far under its parent"),
+    "minimax": Tunable(0, 0, 1, "weight of a subtree's minimax value against its mean"),
+    "temperature": Tunable(1, 0.1, 100, "flattens the priors below the root"),
+    "root_temperature": Tunable(1, 0.1, 100, "flattens the priors at the root"),
+    "rave": Tunable(0, 0, 1e6, "visits at which RAVE's weight has halved; 0 turns it off"),
+    "rave_prior": Tunable(10, 1, 1e4, "imagined playouts behind a move's first RAVE value"),
+    "expansion": Tunable(1, 1, 1000, "visits before a leaf is expanded"),
+    "lookahead": Tunable(1, 0, 2, "plies beneath the root that are checked for an ending first"),
+    "quiescence": Tunable(6, 0, 8, "plies of captures searched at a chess leaf"),
+    "sharpness": Tunable(1, 0.1, 10, "scales a chess score before it becomes a reward"),
+}
+
+
+def complete(*layers: Mapping[str, float]) -> dict[str, float]:
+    """The defaults, overridden by each layer in turn."""
+    values = {name: float(tunable.default) for name, tunable in TUNABLES.items()}
+    for layer in layers:
+        for name, value in layer.items():
+            tunable = look_up("tunable", name, TUNABLES)
+            within(name, value, tunable.low, tunable.high)
+            values[name] = float(value)
+    return values

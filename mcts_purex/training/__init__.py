@@ -1,0 +1,1 @@
+"""Makes the shipped chess networks. Nothing that plays imports it."""
