@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from mcts_purex.bandit.arms import best as best
     from mcts_purex.bandit.bernoulli import bandit_regret as bandit_regret
     from mcts_purex.bandit.continuous import explore_continuum as explore_continuum
-    from mcts_purex.bandit.continuous import minimise_cumulative_regret as minimise_cumulative_regret
+    from mcts_purex.bandit.continuous import (
+        minimise_cumulative_regret as minimise_cumulative_regret,
+    )
     from mcts_purex.bandit.forecaster import Forecaster as Forecaster
     from mcts_purex.bandit.rules import allocation as allocation
     from mcts_purex.bandit.rules import recommendation as recommendation
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from mcts_purex.games.evaluator import Position as Position
     from mcts_purex.games.game import Game as Game
     from mcts_purex.games.game import Rules as Rules
-    from mcts_purex.harness.reporting import report as report
+    from mcts_purex.harness.rebuild import report as report
     from mcts_purex.harness.study.run import study as study
     from mcts_purex.harness.suites import make_suite as make_suite
     from mcts_purex.harness.tournament.run import tournament as tournament
@@ -39,24 +41,24 @@ if TYPE_CHECKING:
     from mcts_purex.search.bench import perft as perft
 
 _EXPORTS = {
-    "bandit.arms": ('Arms', 'best'),
-    "bandit.bernoulli": ('bandit_regret',),
-    "bandit.continuous": ('explore_continuum', 'minimise_cumulative_regret'),
-    "bandit.forecaster": ('Forecaster',),
-    "bandit.rules": ('allocation', 'recommendation'),
-    "compiled.jit": ('kernel',),
-    "compiled.random": ('below', 'normal', 'unit'),
-    "compiled.struct": ('array',),
-    "errors": ('InputError', 'RunError'),
-    "games.evaluator": ('Evaluator', 'Position'),
-    "games.game": ('Game', 'Rules'),
-    "harness.reporting": ('report',),
-    "harness.study.run": ('study',),
-    "harness.suites": ('make_suite',),
-    "harness.tournament.run": ('tournament',),
-    "plugins": ('load_plugins',),
-    "search.analysis": ('analyse', 'analyse_all'),
-    "search.bench": ('bench', 'perft'),
+    "bandit.arms": ("Arms", "best"),
+    "bandit.bernoulli": ("bandit_regret",),
+    "bandit.continuous": ("explore_continuum", "minimise_cumulative_regret"),
+    "bandit.forecaster": ("Forecaster",),
+    "bandit.rules": ("allocation", "recommendation"),
+    "compiled.jit": ("kernel",),
+    "compiled.random": ("below", "normal", "unit"),
+    "compiled.struct": ("array",),
+    "errors": ("InputError", "RunError"),
+    "games.evaluator": ("Evaluator", "Position"),
+    "games.game": ("Game", "Rules"),
+    "harness.rebuild": ("report",),
+    "harness.study.run": ("study",),
+    "harness.suites": ("make_suite",),
+    "harness.tournament.run": ("tournament",),
+    "plugins": ("load_plugins",),
+    "search.analysis": ("analyse", "analyse_all"),
+    "search.bench": ("bench", "perft"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_HOMES)

@@ -1,11 +1,15 @@
 """What this process may use."""
 
+import os
 import platform
 import re
+import shutil
 from pathlib import Path
 
 import loky
 import psutil
+
+from mcts_purex.errors import InputError
 
 
 def cores() -> int:
@@ -24,3 +28,11 @@ def processor() -> str:
     info = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
     return named[1] if named else platform.processor() or platform.machine()
+
+
+def find_program(name: str) -> str:
+    """On the PATH, or where Debian puts games."""
+    found = shutil.which(name, path=os.pathsep.join([os.environ.get("PATH", ""), "/usr/games"]))
+    if not found:
+        raise InputError(f"cannot find the program {name!r}")
+    return str(Path(found).absolute())

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcts_purex.errors import InputError
-from mcts_purex.games.files import read_text
+from mcts_purex.files import read_text
 
 _running: dict[str, str] = {}  # the source last run under each name
 _lock = threading.Lock()
@@ -45,6 +45,10 @@ class Plugin:
             lines = [f", line {frame.lineno}" for frame in frames if frame.filename == self.name]
             where = self.name + "".join(lines[-1:])
             raise InputError(f"plug-in {where}: {type(error).__name__}: {error}") from None
+
+
+def loaded() -> list[str]:
+    return list(_running)
 
 
 def load_plugins(paths: Iterable[str | Path]) -> tuple[Plugin, ...]:

@@ -1,8 +1,13 @@
 """The `NAME[:key=value,...]` notation shared by strategies and games."""
 
+import itertools
 import math
+import re
+from collections.abc import Iterable
 
 from mcts_purex.errors import InputError
+
+MAX_SWEEP = 1000
 
 
 def parse_spec(text: str) -> tuple[str, dict[str, float]]:
@@ -37,3 +42,15 @@ def whole(name: str, value: float, low: int, high: int) -> int:
     if value != int(value):
         raise InputError(f"{name} must be a whole number, not {value}")
     return int(value)
+
+
+def sweep(texts: Iterable[str]) -> list[str]:
+    """`ucb:alpha={0.5,2}/{eba,mpa}` stands for four strategies."""
+    expanded = []
+    for text in texts:
+        parts = re.split(r"\{([^{}]*)\}", text)
+        choices = [part.split(",") if k % 2 else [part] for k, part in enumerate(parts)]
+        if math.prod(map(len, choices)) > MAX_SWEEP:
+            raise InputError(f"{text} sweeps more than {MAX_SWEEP} strategies")
+        expanded += ["".join(map(str.strip, choice)) for choice in itertools.product(*choices)]
+    return expanded

@@ -26,6 +26,7 @@ class Arms(Struct):
     pulls: Array = array(np.int64, MAX_ARMS, "count")
     pending: Array = array(np.int64, MAX_ARMS, "count")  # allocated, the reward still to come
     mean: Array = array(np.float64, MAX_ARMS, "count")
+    recent: Array = array(np.float64, MAX_ARMS, "count")  # a mean that weighs the nth pull by n
     squares: Array = array(np.float64, MAX_ARMS, "count")  # sum of squared deviations
     width: Array = array(np.float64, MAX_ARMS, "count")  # 1 / sqrt(pulls + pending)
     scratch: Array = array(np.float64, MAX_ARMS, "count")  # the allocation's own; zero at the start

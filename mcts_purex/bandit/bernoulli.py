@@ -10,7 +10,7 @@ import numpy as np
 from mcts_purex.bandit.arms import MAX_ARMS
 from mcts_purex.bandit.budget import Budget
 from mcts_purex.bandit.curve import curves
-from mcts_purex.bandit.loop import Bandit, Source, begin, recommend
+from mcts_purex.bandit.loop import Bandit, Source, begin, explore, recommend
 from mcts_purex.bandit.strategy import Strategy
 from mcts_purex.compiled.jit import callback, kernel
 from mcts_purex.compiled.random import below, derive, unit, word
@@ -55,14 +55,52 @@ def deal(coins: Coins, seed: int) -> None:
 
 
 @kernel
-def tally(coins: Coins, arm: int, best: float, sums: Array) -> None:
+def tally(coins: Coins, arm: int, best: float, seconds: float, sums: Array) -> None:
     gap = best - coins.means[arm]
     sums[0] += gap
     sums[1] += gap * gap
     sums[2] += gap > 0
     sums[3] += coins.bandit.t
+    sums[5] += seconds
     for i in range(len(coins.means)):
         sums[4] += (best - coins.means[i]) * coins.bandit.pulls[i]
+
+
+def check_means(means: Sequence[float]) -> None:
+    within("the number of arms", len(means), 2, MAX_ARMS)
+    for mean in means:
+        within("an arm's mean", mean, 0, 1)
+
+
+def run_trials(
+    means: Sequence[float],
+    cells: Sequence[tuple[Strategy, Budget]],
+    trials: range,
+    seed: int,
+    progress: Callable[[float], None] = lambda share: None,
+) -> dict[tuple[str, Budget], Array]:
+    """The averages of what `tally` adds up, by strategy label and budget."""
+    sums = {(strategy.label, budget): np.zeros(6) for strategy, budget in cells}
+    bandit, best, plan = Bandit(), float(max(means)), curves(cells)
+    coins = Coins(
+        bandit=bandit, pull=toss, given=np.array(means, float), means=np.zeros(len(means))
+    )
+
+    def read(budget: Budget, readers: list[Strategy], seconds: float) -> None:
+        for strategy in readers:
+            arm = recommend(bandit, strategy.recommendation.bound)
+            tally(coins, arm, best, seconds, sums[strategy.label, budget])
+
+    deal(coins, 0)
+    explore(coins, 0, 0)  # compiles, before any clock runs
+    for done, trial in enumerate(trials):
+        state = derive(seed, trial)
+        for curve in plan:
+            bandit.allocation = curve.allocation.bound
+            deal(coins, state)
+            curve.run(coins, read)
+        progress(done / len(trials))
+    return {cell: total / len(trials) for cell, total in sums.items()}
 
 
 def bandit_regret(
@@ -71,37 +109,19 @@ def bandit_regret(
     budgets: Sequence[int | str],
     trials: int = 1000,
     seed: int = 0,
-    progress: Callable[[float], None] | None = None,
+    progress: Callable[[float], None] = lambda share: None,
 ) -> list[Regret]:
     """Simple and cumulative regret of each strategy at each budget, averaged over `trials`."""
-    within("the number of arms", len(means), 2, MAX_ARMS)
+    check_means(means)
     within("trials", trials, 1, MAX_TRIALS)
-    for mean in means:
-        within("an arm's mean", mean, 0, 1)
     parsed = {strategy.label: strategy for strategy in map(Strategy.parse, strategies)}
     cells = list(itertools.product(parsed.values(), dict.fromkeys(map(Budget.parse, budgets))))
-    sums = {(strategy.label, budget): np.zeros(5) for strategy, budget in cells}
-    bandit, best, plan = Bandit(), float(max(means)), curves(cells)
-    coins = Coins(bandit=bandit, pull=toss, given=np.array(means, float), means=np.zeros(len(means)))
-
-    def read(budget: Budget, readers: list[Strategy], seconds: float) -> None:
-        for strategy in readers:
-            arm = recommend(bandit, strategy.recommendation.bound)
-            tally(coins, arm, best, sums[strategy.label, budget])
-
-    for trial in range(trials):
-        state = derive(seed, trial)
-        for curve in plan:
-            bandit.allocation = curve.allocation.bound
-            deal(coins, state)
-            curve.run(coins, read)
-        if progress and not trial % 16:
-            progress(trial / trials)
-    return [_summary(*cell, total / trials, trials) for cell, total in sums.items()]
+    averages = run_trials(means, cells, range(trials), seed, progress)
+    return [_summary(*cell, average, trials) for cell, average in averages.items()]
 
 
 def _summary(strategy: str, budget: Budget, averages: Array, trials: int) -> Regret:
-    regret, square, errors, pulls, cumulative = averages.tolist()
+    regret, square, errors, pulls, cumulative, _ = averages.tolist()
     return Regret(
         strategy=strategy,
         budget=budget.label,

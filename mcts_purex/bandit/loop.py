@@ -57,15 +57,23 @@ def begin(bandit: Bandit, count: int) -> None:
     for i in range(count):
         bandit.allowed[i] = bandit.open[i] = True
         bandit.pulls[i] = bandit.pending[i] = bandit.visits[i] = bandit.proof[i] = 0
-        bandit.mean[i] = bandit.squares[i] = bandit.scratch[i] = bandit.value[i] = bandit.minimax[i] = 0.0
+        bandit.mean[i] = bandit.squares[i] = bandit.scratch[i] = bandit.value[i] = bandit.minimax[
+            i
+        ] = 0.0
+        bandit.recent[i] = 0.0
         bandit.width[i], bandit.prior[i] = UNPULLED, 1 / count
 
 
 @inline
 def allocate(bandit: Bandit) -> int:
     if bandit.t - bandit.origin >= bandit.horizon and bandit.doubling:
-        bandit.origin, bandit.horizon = bandit.t, max(2 * bandit.horizon, SHORTEST_EPOCH * bandit.count)
-    if bandit.t == bandit.origin and bandit.t:  # a new budget: the plan starts again, the samples stay
+        bandit.origin, bandit.horizon = (
+            bandit.t,
+            max(2 * bandit.horizon, SHORTEST_EPOCH * bandit.count),
+        )
+    if (
+        bandit.t == bandit.origin and bandit.t
+    ):  # a new budget: the plan starts again, the samples stay
         for i in range(len(bandit.memory)):
             bandit.memory[i] = 0
         for i in range(bandit.count):
@@ -85,12 +93,14 @@ def record(bandit: Bandit, arm: int, reward: float) -> None:
     bandit.pending[arm] -= 1
     bandit.pulls[arm] = bandit.visits[arm] = pulls
     bandit.mean[arm] = bandit.value[arm] = bandit.minimax[arm] = mean
+    bandit.recent[arm] += (reward - bandit.recent[arm]) * (2 / (pulls + 1))
     bandit.squares[arm] += (reward - before) * (reward - mean)
 
 
 @inline
 def settle(bandit: Bandit, arm: int, proof: int) -> None:
     bandit.mean[arm] = 0.5 if proof == DRAWN else 1.0 if proof > 0 else 0.0
+    bandit.value[arm] = bandit.minimax[arm] = bandit.recent[arm] = bandit.mean[arm]
     bandit.squares[arm] = 0.0
     if bandit.proof[arm]:
         return

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from mcts_purex.bandit import allocations, elimination, recommendations  # noqa: F401
+from mcts_purex.bandit import allocations, drift, elimination, exploration, recommendations  # noqa: F401
 from mcts_purex.bandit.rules import BoundRule, Rule, Rules, allocation, recommendation
 from mcts_purex.errors import InputError, look_up
 from mcts_purex.specs import format_spec, parse_spec

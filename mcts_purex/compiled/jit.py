@@ -16,18 +16,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 _COMMON = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _cache_folder() -> str:
-    """Numba checks only a kernel's own file, so the folder is named after all compiled sources."""
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+def _digest_sources() -> str:
+    package, digest = Path(__file__).parents[1], hashlib.sha256()
     for layer in ("compiled", "bandit", "search", "games"):
         for path in sorted((package / layer).rglob("*.py")):
             digest.update(path.read_bytes())
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("mcts-purex")
-    return str(Path(root, digest.hexdigest()[:16]))
+    return digest.hexdigest()[:16]
 
 
-CACHE = _cache_folder()
+# Numba checks only a kernel's own file, so the folder is named after all that kernels can include.
+SOURCES = _digest_sources()
+_CACHES = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("mcts-purex")
+CACHE = str(Path(_CACHES, SOURCES + ("-checked" if numba.config.BOUNDSCHECK else "")))
 
 
 def is_ours(function: Callable[..., Any]) -> bool:

@@ -1,14 +1,17 @@
 """Seeded random numbers for kernels. The state is the `random` field of any struct."""
 
 import hashlib
-import math
+from statistics import NormalDist
 from typing import Any
+
+import numpy as np
 
 from mcts_purex.compiled.bits import high_product, plus, shift, signed
 from mcts_purex.compiled.jit import inline
 
 # Wang Yi's wyrand: a counter, scrambled by one wide multiplication.
 _STEP, _SCRAMBLE = signed(0xA0761D6478BD642F), signed(0xE7037ED1A0B428DB)
+_QUANTILES = np.array([NormalDist().inv_cdf((k + 0.5) / 2048) for k in range(2048)])
 
 
 def derive(*parts: object) -> int:
@@ -37,4 +40,5 @@ def unit(owner: Any) -> float:
 
 @inline
 def normal(owner: Any) -> float:
-    return math.sqrt(-2 * math.log(unit(owner))) * math.cos(math.tau * unit(owner))
+    """A standard normal number, from 2,048 quantiles: fast, but never beyond 3.5."""
+    return _QUANTILES[shift(word(owner), 53)]

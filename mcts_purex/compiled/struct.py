@@ -23,7 +23,7 @@ from numba.extending import NativeValue, lower_builtin, lower_cast, models, regi
 from numba.np.arrayobj import populate_array
 from numpy.typing import DTypeLike, NDArray
 
-from mcts_purex.compiled.jit import primitive
+from mcts_purex.compiled.jit import is_ours, primitive
 from mcts_purex.errors import InputError
 
 Array = NDArray[Any]
@@ -134,6 +134,8 @@ class Function(Pointer):
             )
             try:
                 target.compile(signature.return_type(*takes))
+                if self.returns is int and not is_ours(target):
+                    _refuse_rounding(target.overloads[takes].type_annotation)
             except (errors.NumbaError, errors.UnsupportedBytecodeError, TypeError) as error:
                 code = target.py_func.__code__
                 raise InputError(
@@ -143,6 +145,14 @@ class Function(Pointer):
             compiled = target.overloads[takes]
             target.address = compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name)
         return int(target.address)
+
+
+def _refuse_rounding(typed: Any) -> None:
+    """Numba would quietly round a score that was returned in place of an index."""
+    for block in typed.blocks.values():
+        for cast in block.find_exprs("cast"):
+            if isinstance(typed.typemap[cast.value.name], types.Float):
+                raise TypeError("it must return a whole number")
 
 
 class Buffer(Pointer):

@@ -36,7 +36,9 @@ def _splat(builder: Any, word: Any, like: Any) -> Any:
 
 def _total(builder: Any, vector: Any) -> Any:
     name = f"llvm.vector.reduce.add.v{vector.type.count}i32"
-    reduce = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_I32, [vector.type]), name)
+    reduce = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(_I32, [vector.type]), name
+    )
     return builder.sext(builder.call(reduce, [vector]), _I64)
 
 

@@ -4,7 +4,11 @@ from collections.abc import Mapping
 
 
 def diagram(
-    columns: str, rows: int, pieces: Mapping[tuple[int, int], int], colours: tuple[str, str], board: str
+    columns: str,
+    rows: int,
+    pieces: Mapping[tuple[int, int], int],
+    colours: tuple[str, str],
+    board: str,
 ) -> str:
     """`pieces` maps (column, row from the bottom) to a player."""
     width = len(columns)

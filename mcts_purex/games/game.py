@@ -10,8 +10,8 @@ import numpy as np
 
 from mcts_purex.defaults import STRATEGIES, STRATEGY
 from mcts_purex.errors import InputError, look_up
+from mcts_purex.files import Entry, located, numbered_lines
 from mcts_purex.games.evaluator import MAX_MOVES, Evaluator, Position, playout
-from mcts_purex.games.files import Entry, located, numbered_lines
 
 GAMES: dict[str, type["Game"]] = {}
 
@@ -31,6 +31,7 @@ class Game(ABC):
     rules: ClassVar[Rules]
     # Evaluators by name, the default first, each with the tunables that it sets.
     evaluators: ClassVar[Mapping[str, Mapping[str, float]]] = {"playout": {}}
+    ruleset: ClassVar[str] = ""  # stated beside exact values, if there is a choice of rules
     start_text: ClassVar[str] = ""
     opening_plies: ClassVar[int] = 4  # of generated openings
     study_plies: ClassVar[tuple[int, int]] = (0, 8)  # of generated study positions
@@ -86,6 +87,9 @@ class Game(ABC):
 
     def start(self) -> Position:
         return self.parse(self.start_text)
+
+    def over(self, text: str) -> bool:
+        return not self.moves(self.parse(text))
 
     def extend(self, text: str, *names: str) -> str:
         head, played = self.split(text)

@@ -28,7 +28,7 @@ class Clock:
     overhead: float = 0.02  # lost on each move, outside the search
 
     def limits(self, base: Limits, start: float) -> Limits:
-        moves = min(self.moves, 2 * MOVES_LEFT) or MOVES_LEFT + 8 * (not self.increment)
+        moves = self.moves or MOVES_LEFT + 8 * (not self.increment)
         usable = max(self.remaining - RESERVE * self.overhead, 0)
         target = usable / moves + INCREMENT_USED * self.increment
         safe = (self.remaining - 2 * self.overhead) * (0.85 if moves == 1 else 0.5)

@@ -60,7 +60,13 @@ def analyse_all(
         texts = [(text, rules.normalise(text)) for text in given]
     strategies = strategies or [rules.strategy]
     searcher = Searcher(
-        rules, strategies[0], evaluator, hash_mb=hash_mb, threads=threads, proving=proving, tunables=tunables
+        rules,
+        strategies[0],
+        evaluator,
+        hash_mb=hash_mb,
+        threads=threads,
+        proving=proving,
+        tunables=tunables,
     )
     for strategy in strategies:
         searcher.use(strategy)

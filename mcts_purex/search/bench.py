@@ -36,10 +36,14 @@ def perft(fen: str = "startpos", depth: int = 5, chess960: bool = False) -> Coun
     return Count(nodes=leaves(board, depth), cpu_seconds=time.thread_time() - start)
 
 
-def bench(budget: int | str = 100_000, strategy: str | None = None, evaluator: str | None = None) -> Bench:
+def bench(
+    budget: int | str = 100_000, strategy: str | None = None, evaluator: str | None = None
+) -> Bench:
     """Search six middlegames. `nodes` are simulations; the signature is a checksum of the pulls."""
     strategies = [strategy] if strategy else []
-    results = list(analyse_all(MIDDLEGAMES, strategies=strategies, budget=budget, evaluator=evaluator))
+    results = list(
+        analyse_all(MIDDLEGAMES, strategies=strategies, budget=budget, evaluator=evaluator)
+    )
     pulls = [(arm["move"], arm["pulls"]) for result in results for arm in result["arms"]]
     return Bench(
         nodes=sum(result["simulations"] for result in results),

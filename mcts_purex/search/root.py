@@ -31,7 +31,9 @@ def interior(root: Root, c: float) -> int:
         total += root.visits[i] * root.value[i]
     value = total / visits if visits else root.value[0]
     c *= tree.exploration
-    arm = select(tree, tree.first, root.count, visits, value, c, root.priors != 0, False) - tree.first
+    arm = (
+        select(tree, tree.first, root.count, visits, value, c, root.priors != 0, False) - tree.first
+    )
     while not root.open[arm]:  # it differs only while another thread's proof is on its way
         arm = (arm + 1) % root.count
     return arm

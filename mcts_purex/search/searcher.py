@@ -117,7 +117,9 @@ class Searcher:
     def position(self) -> Position:
         return self.tree.position
 
-    def begin(self, seed: int, only: Sequence[int] = (), enough: int = ANY_WIN, mate: int = 0) -> None:
+    def begin(
+        self, seed: int, only: Sequence[int] = (), enough: int = ANY_WIN, mate: int = 0
+    ) -> None:
         """Set up the arms. A win within `enough` plies ends the search; with `mate`, nothing else
         is looked for."""
         tree, main = self.tree, self.walkers[0]

@@ -26,7 +26,14 @@ def worth(tree: Tree, index: int, unvisited: float) -> float:
 
 @inline
 def select(
-    tree: Tree, first: int, count: int, visits: int, value: float, c: float, priors: bool, ranked: bool
+    tree: Tree,
+    first: int,
+    count: int,
+    visits: int,
+    value: float,
+    c: float,
+    priors: bool,
+    ranked: bool,
 ) -> int:
     """The child to visit, of a node worth `value` to the player who is choosing.
 

@@ -32,8 +32,12 @@ class Shape:
 
 
 SHAPES = {
-    "value": Shape(value_batch, "score", networks.VALUE_WIDTH, networks.BUCKETS, networks.VALUE_ONE, 2e-3),
-    "policy": Shape(policy_batch, "best", networks.POLICY_WIDTH, MOVE_ROWS, networks.POLICY_ONE, 4e-3),
+    "value": Shape(
+        value_batch, "score", networks.VALUE_WIDTH, networks.BUCKETS, networks.VALUE_ONE, 2e-3
+    ),
+    "policy": Shape(
+        policy_batch, "best", networks.POLICY_WIDTH, MOVE_ROWS, networks.POLICY_ONE, 4e-3
+    ),
 }
 
 
@@ -105,7 +109,9 @@ class Model:
     def quantise(self) -> dict[str, Array]:
         return {
             f"{self.name}_input": np.rint(self.table * networks.INPUT_ONE).astype(np.int16),
-            f"{self.name}_output": np.rint(self.head.weights * self.shape.output_one).astype(np.int16),
+            f"{self.name}_output": np.rint(self.head.weights * self.shape.output_one).astype(
+                np.int16
+            ),
         }
 
     def check(self, data: Dataset) -> dict[str, float]:
@@ -124,7 +130,9 @@ class Model:
 
 
 @kernel
-def _play(nets: Networks, board: Board, boards: Array, best: Array, policy: bool, out: Array) -> None:
+def _play(
+    nets: Networks, board: Board, boards: Array, best: Array, policy: bool, out: Array
+) -> None:
     for i in range(len(out)):
         copy_bytes(board, boards[i], PACKED)
         if not policy:

@@ -66,7 +66,11 @@ def value_batch(
         head, head_slope, score = weights[1][bucket(board)], slopes[1][bucket(board)], ZERO
         for j in range(VALUE_WIDTH):
             score += hidden[j] * hidden[j] * head[j]
-        outputs[i], target, pull = score, min(max(scores[i] / CENTIPAWNS, -MAX_SCORE), MAX_SCORE), 0.0
+        outputs[i], target, pull = (
+            score,
+            min(max(scores[i] / CENTIPAWNS, -MAX_SCORE), MAX_SCORE),
+            0.0,
+        )
         for scale, weight in ((1.0, 1.0), (WIDE, WIDE_WEIGHT)):
             p = _sigmoid(score / scale)
             error = p - _sigmoid(target / scale)
@@ -101,7 +105,12 @@ def policy_batch(
         top, total = -np.float32(np.inf), 0.0
         for k in range(count):
             found[3 * k], found[3 * k + 1], found[3 * k + 2] = move_rows(eye, board, eye.moves[k])
-            a, b, c, logit = head[found[3 * k]], head[found[3 * k + 1]], head[found[3 * k + 2]], ZERO
+            a, b, c, logit = (
+                head[found[3 * k]],
+                head[found[3 * k + 1]],
+                head[found[3 * k + 2]],
+                ZERO,
+            )
             for j in range(POLICY_WIDTH):
                 logit += hidden[j] * (a[j] + b[j] + c[j])
             logits[k], top = logit, max(top, logit)

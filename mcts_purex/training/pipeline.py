@@ -1,6 +1,5 @@
 """The two commands of training: generate labelled games, then make networks from them."""
 
-import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
@@ -9,6 +8,7 @@ import loky
 import numpy as np
 
 from mcts_purex.errors import InputError
+from mcts_purex.machine import find_program
 from mcts_purex.training import dataset, selfplay
 from mcts_purex.training.fit import Model
 
@@ -16,11 +16,16 @@ Progress = Callable[[float], None]
 
 
 def generate(
-    folder: Path, positions: int, engine: str, depth: int, seed: int, workers: int, progress: Progress
+    folder: Path,
+    positions: int,
+    engine: str,
+    depth: int,
+    seed: int,
+    workers: int,
+    progress: Progress,
 ) -> None:
     """Write the shards that `folder` still lacks."""
-    if not shutil.which(engine):
-        raise InputError(f"cannot find the program {engine!r}")
+    engine = find_program(engine)
     folder.mkdir(parents=True, exist_ok=True)
     paths, pool = selfplay.missing_shards(folder, positions), loky.ProcessPoolExecutor(workers)
     try:
@@ -36,6 +41,8 @@ def train(
     folder: Path, out: Path, value_epochs: int, policy_epochs: int, seed: int, progress: Progress
 ) -> dict[str, dict[str, float]]:
     """Train both networks side by side, check their quantised forms, and save those to `out`."""
+    if out.exists() or not out.parent.is_dir():
+        raise InputError(f"{out} must be a new file in an existing folder")
     training, held_out = dataset.load(folder).split()
     value, policy = Model("value", seed), Model("policy", seed)
     with ThreadPoolExecutor() as pool:

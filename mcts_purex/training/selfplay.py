@@ -82,7 +82,9 @@ def play_game(teacher: Teacher, rng: random.Random) -> list[tuple[int, int, int,
 def write_shard(path: Path, engine: str, depth: int, seed: int) -> None:
     rng = random.Random(f"{seed}/{path.stem}")
     rows: list[tuple[int, int, int, bool]] = []
-    with subprocess.Popen([engine], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [engine], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
         teacher = Teacher(process, depth)
         while len(rows) < SHARD_POSITIONS:
             rows += play_game(teacher, rng)

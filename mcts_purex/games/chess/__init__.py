@@ -7,11 +7,11 @@ from typing import ClassVar
 import chess
 import chess.svg
 
+from mcts_purex.files import Entry
 from mcts_purex.games.chess import features, networks, notation, pgn, static, tactics
 from mcts_purex.games.chess.board import Board, play
 from mcts_purex.games.chess.moves import legal, result
 from mcts_purex.games.evaluator import Evaluator
-from mcts_purex.games.files import Entry
 from mcts_purex.games.game import Game, Rules
 
 _JUDGED = {"lookahead": 2, "minimax": 0.3, "focus": 0.8, "growth": 0.15, "root_temperature": 1.5}
@@ -60,7 +60,12 @@ class Chess(Game):
         return super().read(path)
 
     def deal(self, number: int) -> str:
-        return chess.Board.from_chess960_pos(number % 960).fen() if self.chess960 else self.start_text
+        return (
+            chess.Board.from_chess960_pos(number % 960).fen() if self.chess960 else self.start_text
+        )
+
+    def over(self, text: str) -> bool:
+        return not any(notation.replay(text, self.chess960).generate_legal_moves())
 
     def identity(self, text: str) -> str:
         board = notation.replay(text, self.chess960)
@@ -73,8 +78,16 @@ class Chess(Game):
     def equip(self, evaluator: str, tunables: Mapping[str, float]) -> Evaluator:
         if evaluator == "playout":
             return super().equip(evaluator, tunables)
-        judge = tactics.Judge(score=static.score, policy=static.policy) if evaluator == "static" else _learned()
-        judge.value, judge.quiesce, judge.exchange = tactics.value, tactics.quiesce, tactics.exchange
+        judge = (
+            tactics.Judge(score=static.score, policy=static.policy)
+            if evaluator == "static"
+            else _learned()
+        )
+        judge.value, judge.quiesce, judge.exchange = (
+            tactics.value,
+            tactics.quiesce,
+            tactics.exchange,
+        )
         judge.has_policy, judge.sharpness = True, tunables["sharpness"]
         judge.quiescence = int(tunables["quiescence"])
         return judge

@@ -91,7 +91,9 @@ def observe(observer: Observer, board: Board) -> int:
             square = lowest(pieces)
             kind = kind_at(board, square)
             cheaper = covered[theirs | (PAWN if kind == BISHOP else kind - 1)]
-            state = 2 * ((attacked >> square & 1) + (cheaper >> square & 1)) + (defended >> square & 1)
+            state = 2 * ((attacked >> square & 1) + (cheaper >> square & 1)) + (
+                defended >> square & 1
+            )
             rows[count & 63] = ((6 * who + kind - 1) << 6 | square ^ flip) * STATES + state
             rows[(count + 1) & 63] = PASSED + (who << 6 | square ^ flip)
             blockers = AHEAD[side << 6 | square] & p[PAWN] & board.sides[side ^ 1]

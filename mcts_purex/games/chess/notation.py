@@ -38,7 +38,7 @@ def read_fen(head: str, chess960: bool = False) -> chess.Board:
     placement, halfmove, fullmove, operations = fields.groups()
     if not _OPERATIONS.match(operations):
         raise InputError(f"bad FEN {head[:100]!r}: {operations.strip()[:40]!r} is no EPD operation")
-    counters = dict(re.findall(r"\b(hmvc|fmvn)\s+(\d+)", operations))
+    counters = dict(re.findall(r"\b(hmvc|fmvn)\s+(\d+)", _QUOTED.sub("", operations)))
     halfmove, fullmove = counters.get("hmvc", halfmove or 0), counters.get("fmvn", fullmove or 1)
     try:
         board = chess.Board(f"{placement} {min(int(halfmove), 9999)} {fullmove}", chess960=True)
@@ -101,6 +101,6 @@ def move_name(move: int) -> str:
     source, target = move & 63, move >> 6 & 63
     if move & CLASSICAL:
         target = source + (2 if target > source else -2)
-    return chess.SQUARE_NAMES[source] + chess.SQUARE_NAMES[target] + "  nbrq"[move >> 12 & 7].strip()
-
-
+    return (
+        chess.SQUARE_NAMES[source] + chess.SQUARE_NAMES[target] + "  nbrq"[move >> 12 & 7].strip()
+    )

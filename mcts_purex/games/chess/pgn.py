@@ -9,8 +9,8 @@ import chess
 import chess.pgn
 
 from mcts_purex.errors import InputError
+from mcts_purex.files import Entry, located, read_text
 from mcts_purex.games.chess import notation
-from mcts_purex.games.files import Entry, located, read_text
 
 # python-chess skips what it does not recognise, which would turn a mistyped move into no move.
 _NOTES = re.compile(r'^\s*\[\s*\w+\s+".*$|^%.*|\{[^}]*\}|;.*|\$\d+', re.M)
@@ -51,7 +51,9 @@ class _MainLine(chess.pgn.BaseVisitor[str]):
 
 
 def read(path: Path, chess960: bool) -> Iterator[Entry]:
-    text = re.sub(r"(?m)^[ \t\ufeff]+(?=\[)|\ufeff", "", read_text(path, "replace")).replace("\xa0", " ")
+    text = re.sub(r"(?m)^[ \t\ufeff]+(?=\[)|\ufeff", "", read_text(path, "replace")).replace(
+        "\xa0", " "
+    )
     stream, line = io.StringIO(text), 1
     while (start := stream.tell()) < len(text):
         try:

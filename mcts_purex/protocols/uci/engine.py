@@ -61,7 +61,10 @@ class Engine:
         """A bad value leaves the option as it was."""
         self.finish()
         if name in SHAPING and value != self.options[name]:
-            position, self.searcher = self.searcher.position, self._build(self.options | {name: value})
+            position, self.searcher = (
+                self.searcher.position,
+                self._build(self.options | {name: value}),
+            )
             if name == "UCI_Chess960" and self.head:
                 position = self.searcher.game.parse(self.searcher.game.normalise(self._text()))
                 self.head, self.names = notation.split(self.searcher.game.normalise(self._text()))

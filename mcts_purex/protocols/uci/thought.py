@@ -117,7 +117,9 @@ class Thought:
             nonlocal wanted
             if wanted is not self.wanted:  # the budget of a move starts at the ponder hit
                 wanted = self.wanted
-                spending.replan(replace(capped(), cpu_seconds=wanted.cpu_seconds + spending.cpu_seconds))
+                spending.replan(
+                    replace(capped(), cpu_seconds=wanted.cpu_seconds + spending.cpu_seconds)
+                )
             self.pacer(spending)
             if self.stopped:
                 spending.stop()

@@ -1,5 +1,6 @@
 """Reading the text files that users bring."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,14 +27,19 @@ def located(path: Path, line: int) -> Iterator[None]:
         raise InputError(f"{path}, line {line}: {error}") from None
 
 
-def read_text(path: Path, errors: str = "strict") -> str:
-    """UTF-8, with or without a byte-order mark, and with any line ending."""
+def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB")
-        text = path.read_text(encoding="utf-8-sig", errors=errors)
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def read_text(path: Path, errors: str = "strict") -> str:
+    """UTF-8, with or without a byte-order mark, and with any line ending."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig", errors).read()
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:

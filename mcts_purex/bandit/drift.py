@@ -1,0 +1,79 @@
+"""A root for arms that are subtrees, whose means drift as they grow.
+
+An arm's estimate is its subtree's value, leant towards its recent rewards and, while it is in
+doubt, towards its prior. The doubt is its measured standard error, plus a bias that fades only
+with the fourth root of its visits.
+"""
+
+import math
+
+from mcts_purex.bandit.arms import Arms, best
+from mcts_purex.bandit.rules import NON_NEGATIVE, SHARE, allocation, recommendation
+from mcts_purex.compiled.jit import inline
+
+IMAGINED, IMAGINED_VARIANCE = 2.0, 0.1  # samples that steady the variance of an arm's first few
+
+
+@inline
+def estimate(arms: Arms, i: int, forget: float) -> float:
+    return arms.value[i] + forget * (arms.recent[i] - arms.mean[i])
+
+
+@inline
+def doubt(arms: Arms, i: int, bias: float) -> float:
+    """A variance."""
+    spread = (arms.squares[i] + IMAGINED * IMAGINED_VARIANCE) / (arms.pulls[i] + IMAGINED)
+    scale = 1 / math.sqrt(arms.visits[i] + arms.pending[i] + 0.25)
+    return spread * scale * (scale + bias)
+
+
+@allocation(beta=SHARE, trust=NON_NEGATIVE, bias=NON_NEGATIVE, c=NON_NEGATIVE, z=NON_NEGATIVE)
+def contend(
+    arms: Arms,
+    beta: float = 0.4,
+    trust: float = 0.5,
+    bias: float = 0.1,
+    forget: float = 0.5,
+    c: float = 1.0,
+    z: float = 1.0,
+) -> int:
+    """Top-two sampling. The leader has the best lower bound, `z` deviations down, and gets a share
+    `beta` of the pulls. The rest go to the other arm with the best upper bound, which lies
+    c * sqrt(ln t) + trust * ln(K * prior) deviations up."""
+    if not arms.memory[0]:
+        arms.memory[0] = 1
+        for i in range(arms.count):
+            arms.scratch[i] = trust * math.log(arms.count * arms.prior[i])
+    reach, leader, top = c * math.sqrt(math.log(arms.t + 2)), -1, -math.inf
+    for i in range(arms.count):
+        arms.score[i] = math.sqrt(doubt(arms, i, bias))
+    for i in range(arms.count):
+        middle, deviation = estimate(arms, i, forget), arms.score[i]
+        lower = middle + (arms.scratch[i] - z) * deviation
+        arms.score[i] = middle + (arms.scratch[i] + reach) * deviation
+        if arms.open[i] and lower > top:
+            leader, top = i, lower
+    arms.memory[1] += beta
+    if arms.memory[1] >= 1:
+        arms.memory[1] -= 1
+        return leader
+    arms.score[leader] = -math.inf
+    return best(arms, arms.score)
+
+
+@recommendation(z=NON_NEGATIVE, trust=NON_NEGATIVE, bias=NON_NEGATIVE)
+def posterior(
+    arms: Arms,
+    z: float = 1.0,
+    trust: float = 0.5,
+    bias: float = 0.1,
+    forget: float = 0.5,
+    lean: float = 0.0,
+) -> int:
+    """`contend`'s leader, among the arms that have been visited. `lean` moves the estimate
+    further towards the subtree's minimax value."""
+    for i in range(arms.count):
+        shift = (trust * math.log(arms.count * arms.prior[i]) - z) * math.sqrt(doubt(arms, i, bias))
+        middle = estimate(arms, i, forget) + lean * (arms.minimax[i] - arms.value[i])
+        arms.score[i] = middle + shift if arms.visits[i] else arms.prior[i] - 1e9
+    return best(arms, arms.score)

@@ -1,0 +1,90 @@
+"""Anytime allocations from the literature on simple regret. All assume that arms do not change."""
+
+import math
+
+from mcts_purex.bandit.allocations import highest_bound
+from mcts_purex.bandit.arms import UNPULLED, Arms, best
+from mcts_purex.bandit.rules import NON_NEGATIVE, SHARE, allocation
+from mcts_purex.compiled.jit import inline
+from mcts_purex.compiled.random import normal, unit
+
+RESAMPLES = 2
+
+
+@allocation(a=NON_NEGATIVE)
+def ucb_e(arms: Arms, a: float = 2.0) -> int:
+    """Audibert, Bubeck and Munos (2010): mean + sqrt(a / pulls), with `a` suited to the budget."""
+    return highest_bound(arms, a)
+
+
+@allocation(c=NON_NEGATIVE)
+def ucb_sqrt(arms: Arms, c: float = 0.1) -> int:
+    """Tolpin and Shimony (2012): UCB with sqrt(t) in place of ln t."""
+    return highest_bound(arms, c * math.sqrt(arms.t + 1))
+
+
+@inline
+def first_unpulled(arms: Arms) -> int:
+    for i in range(arms.count):
+        if arms.width[i] == UNPULLED and arms.open[i]:
+            return i
+    return -1
+
+
+@allocation(phi=NON_NEGATIVE)
+def voi(arms: Arms, phi: float = 2.0) -> int:
+    """Tolpin and Shimony (2012): the arm with the highest bound on the value of information,
+    stake / (pulls + 1) * exp(-phi * gap² * pulls). `scratch` keeps ln(pulls + 1)."""
+    chosen = first_unpulled(arms)
+    if chosen < 0:
+        leader, second = best(arms, arms.mean), 0.0
+        stake = math.log(1 - arms.mean[leader] + 1e-9)
+        for i in range(arms.count):
+            gap = arms.mean[leader] - arms.mean[i]
+            arms.score[i] = stake - arms.scratch[i] - phi * gap * gap * arms.pulls[i]
+            second = max(second, arms.mean[i] if arms.open[i] and i != leader else 0.0)
+        doubt = phi * (arms.mean[leader] - second) ** 2 * arms.pulls[leader]
+        arms.score[leader] = math.log(second + 1e-9) - arms.scratch[leader] - doubt
+        chosen = best(arms, arms.score)
+    arms.scratch[chosen] = math.log(arms.pulls[chosen] + arms.pending[chosen] + 2)
+    return chosen
+
+
+@inline
+def cheapest_challenger(arms: Arms, leader: int, slack: float) -> int:
+    """The arm that is fewest standard errors behind the leader; the leader if there is none."""
+    mean, width = arms.mean[leader] + slack, arms.width[leader] ** 2
+    for i in range(arms.count):
+        gap = mean - arms.mean[i]
+        arms.score[i] = -gap * abs(gap) / (width + arms.width[i] ** 2)
+    arms.score[leader] = -math.inf
+    return best(arms, arms.score)
+
+
+@allocation(epsilon=NON_NEGATIVE, beta=SHARE)
+def eb_tc(arms: Arms, epsilon: float = 0.01, beta: float = 0.5) -> int:
+    """Jourdan, Degenne and Kaufmann (2023): the empirical best a share `beta` of the time, and
+    otherwise its challenger by transportation cost."""
+    chosen = first_unpulled(arms)
+    if chosen >= 0:
+        return chosen
+    leader = best(arms, arms.mean)
+    return leader if unit(arms) < beta else cheapest_challenger(arms, leader, epsilon)
+
+
+@allocation(sigma=NON_NEGATIVE, beta=SHARE)
+def top_two_thompson(arms: Arms, sigma: float = 0.5, beta: float = 0.5) -> int:
+    """Russo (2016), with Gaussian posteriors: a sample's best arm with probability `beta`, else
+    the best of a sample that disagrees. Waiting for one can take for ever, so after two tries
+    the challenger is found by transportation cost, as in T3C (Shang and others, 2020)."""
+    leader = first_unpulled(arms)
+    if leader >= 0:
+        return leader
+    for _ in range(1 + RESAMPLES):
+        for i in range(arms.count):
+            arms.score[i] = arms.mean[i] + sigma * arms.width[i] * normal(arms)
+        winner = best(arms, arms.score)
+        if unit(arms) < beta if leader < 0 else winner != leader:
+            return winner
+        leader = winner
+    return cheapest_challenger(arms, leader, 0.0)

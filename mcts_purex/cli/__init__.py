@@ -1,0 +1,42 @@
+"""The `mcts-purex` command. Each subcommand imports what it needs only when it runs."""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from mcts_purex import __version__, plugins
+from mcts_purex.cli import engines, experiments, searching, training
+from mcts_purex.errors import InputError, RunError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (InputError, RunError) as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt:
+            click.echo("Interrupted. A stored run resumes with the same command.", err=True)
+            sys.exit(130)
+        except (ArithmeticError, AssertionError, LookupError, ValueError) as error:
+            if not (names := plugins.loaded()):
+                raise
+            # Compiled code leaves no traceback into the plug-in, so there is none worth showing.
+            click.echo(f"Error: while running {', '.join(names)}: {error!r}", err=True)
+            sys.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Monte-Carlo tree search whose root is a pure-exploration bandit."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+for _module in (searching, experiments, engines, training):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            main.add_command(_command)

@@ -1,0 +1,128 @@
+"""Commands that search or count, and store nothing."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import mcts_purex
+from mcts_purex.cli import common
+from mcts_purex.defaults import HASH
+from mcts_purex.errors import InputError
+
+
+@click.command()
+@click.argument("position", required=False)
+@click.option("--positions", type=Path, help="A file with one position a line, or PGN or SGF.")
+@click.option("--game", default="chess", help=common.GAME_HELP)
+@common.evaluator
+@click.option("--strategy", "strategies", multiple=True, help="As in ucb:alpha=2/mpa. Repeats.")
+@click.option("--budget", default="1s", show_default=True, help="Simulations, or CPU time.")
+@click.option("--seed", default=0)
+@click.option("--threads", default=1)
+@click.option("--hash", "hash_mb", default=HASH, show_default=True, help="The tree's size in MB.")
+@click.option("--proving/--no-proving", default=True, help="Prove wins, losses and draws.")
+@click.option("--top", default=10, show_default=True, help="Arms to show in a table.")
+@common.tunables
+@common.load_plugins
+@common.as_json
+def analyse(
+    position: str | None, positions: Path | None, top: int, as_json: bool, **settings: Any
+) -> None:
+    """Search POSITION, the start by default, and show the root's arms."""
+    if position is not None and positions:
+        raise InputError("give a position or --positions, not both")
+    results = mcts_purex.analyse_all(positions or [position or ""], **settings)
+    if as_json:
+        return common.print_json(results)
+    for result in results:
+        if not result["move"]:
+            click.echo(f"{result['position']}\nthe game is over\n")
+            continue
+        heading = "{position}\n{strategy} plays {move} after {simulations:,} simulations in {cpu_seconds:.3f} s"
+        click.echo(f"{heading.format(**result)}\nline: {' '.join(result['line'][:12])}")
+        rows = [
+            [
+                arm["move"],
+                f"{arm['pulls']:,}",
+                "" if arm["mean"] is None else f"{arm['mean']:.4f}",
+                f"{arm['prior']:.3f}",
+                arm["proof"] or "",
+            ]
+            for arm in result["arms"][:top]
+        ]
+        common.print_table(["move", "pulls", "mean", "prior", "proof"], rows)
+        click.echo()
+
+
+@click.command()
+@click.option("--means", required=True, callback=common.numbers(), help="As in 0.5,0.4,0.4.")
+@click.option(
+    "--strategy",
+    "strategies",
+    multiple=True,
+    default=["uniform/eba", "ucb/mpa", "ucb/eba"],
+    help="Repeats.",
+)
+@click.option(
+    "--budget", "budgets", multiple=True, default=["1000"], help="Pulls, or CPU time. Repeats."
+)
+@click.option("--trials", default=1000, show_default=True)
+@click.option("--seed", default=0)
+@common.load_plugins
+@common.as_json
+def bandit(as_json: bool, strategies: list[str], **settings: Any) -> None:
+    """Measure regret on Bernoulli arms."""
+    from mcts_purex.specs import sweep
+
+    with common.display() as shown:
+        rows = mcts_purex.bandit_regret(
+            strategies=sweep(strategies), progress=shown.progress, **settings
+        )
+    if as_json:
+        return common.print_json(rows)
+    cells = [
+        [
+            row["strategy"],
+            str(row["budget"]),
+            f"{row['simple_regret']:.5f}",
+            "" if row["stderr"] is None else f"{row['stderr']:.5f}",
+            f"{row['error_rate']:.4f}",
+            f"{row['cumulative_regret']:.2f}",
+        ]
+        for row in rows
+    ]
+    common.print_table(
+        ["strategy", "budget", "simple regret", "stderr", "error rate", "cumulative"], cells
+    )
+
+
+def _print_count(count: Any, as_json: bool) -> None:
+    if as_json:
+        return common.print_json([count])
+    rate = count["nodes"] / max(count["cpu_seconds"], 1e-9)
+    signature = f", signature {count['signature']}" if "signature" in count else ""
+    click.echo(
+        f"{count['nodes']} nodes in {count['cpu_seconds']:.3f} s, {rate:,.0f} a second{signature}"
+    )
+
+
+@click.command()
+@click.argument("fen", default="startpos")
+@click.option("--depth", default=5, show_default=True)
+@click.option("--chess960", is_flag=True)
+@common.as_json
+def perft(as_json: bool, **settings: Any) -> None:
+    """Count the chess move sequences from FEN."""
+    _print_count(mcts_purex.perft(**settings), as_json)
+
+
+@click.command()
+@click.option("--budget", default="100000", show_default=True, help="For each of six middlegames.")
+@click.option("--strategy")
+@common.evaluator
+@common.load_plugins
+@common.as_json
+def bench(as_json: bool, **settings: Any) -> None:
+    """Measure the chess search's speed, and print its signature."""
+    _print_count(mcts_purex.bench(**settings), as_json)

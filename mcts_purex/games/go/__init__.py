@@ -1,0 +1,75 @@
+"""Go, on boards from 2x2 to 19x19."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mcts_purex.errors import InputError
+from mcts_purex.files import Entry
+from mcts_purex.games.diagram import diagram
+from mcts_purex.games.game import Game, Rules
+from mcts_purex.games.go import notation, playouts, priors, sgf, shapes, tactics
+from mcts_purex.games.go.board import BLACK, STRIDE, WHITE, Goban, play
+from mcts_purex.games.go.rules import legal, result
+
+
+class Go(Game):
+    name = "go"
+    rules = Rules(legal, play, result)
+    ruleset = " (area scoring, positional superko, no suicide; pass-alive territory is settled)"
+    evaluators: ClassVar = {
+        "mogo": {"rave": 2000, "rave_prior": 20, "exploration": 0.15, "expansion": 2},
+        "playout": {"exploration": 0.4, "expansion": 2},
+    }
+    opening_plies = 3
+    study_plies = (10, 40)
+
+    def __init__(self, size: int = 9, komi: float = 7.5) -> None:
+        self.size, self.komi = notation.Record(size, komi).size, komi
+
+    def setup(self, head: str) -> Goban:
+        return notation.Record.read(self, head).goban()
+
+    def move_name(self, move: int) -> str:
+        return notation.move_name(move)
+
+    def split(self, text: str) -> tuple[str, list[str]]:
+        return notation.split(text)
+
+    def read(self, path: Path) -> Iterator[Entry]:
+        if path.suffix.lower() != ".sgf":
+            yield from super().read(path)
+            return
+        for number, game in enumerate(sgf.games(path, self.komi), 1):
+            try:
+                yield Entry(number, text := self.normalise(str(sgf.alternate(*game))), text)
+            except InputError as error:
+                raise InputError(f"{path}, game {number}: {error}") from None
+
+    def identity(self, text: str) -> str:
+        board: Any = self.parse(text)
+        return f"{board.size} {board.komi} {board.key} {board.turn} {board.ko} {board.passes}"
+
+    def draw(self, text: str) -> str:
+        board: Any = self.parse(text)
+        colours = enumerate(board.colour.tolist())
+        stones = {
+            (p % STRIDE - 1, p // STRIDE - 1): c - BLACK for p, c in colours if c in (BLACK, WHITE)
+        }
+        picture = diagram(
+            notation.LETTERS[: board.size], board.size, stones, ("black", "white"), "#dcb35c"
+        )
+        return f"{picture}{'Black' if board.turn == BLACK else 'White'} to play"
+
+    def equip(self, evaluator: str, tunables: Mapping[str, float]) -> tactics.Reader:
+        if evaluator == "playout":
+            return tactics.Reader(value=playouts.playout, choose=playouts.light)
+        return tactics.Reader(
+            value=playouts.playout,
+            choose=playouts.mogo,
+            policy=priors.policy,
+            has_policy=True,
+            room=tactics.room,
+            answer=tactics.answer,
+            shapes=shapes.table(),
+        )

@@ -1,0 +1,1 @@
+"""Studies and tournaments, and what they share: settings, the run store, executors, reports."""

@@ -1,0 +1,1 @@
+"""What reports are made of: files, plots and the HTML page."""

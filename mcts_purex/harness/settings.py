@@ -1,0 +1,89 @@
+"""Reading experiments and engines from TOML, and the fields that they have in common."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import pydantic
+from pydantic import AfterValidator, BaseModel, ConfigDict, StrictInt, ValidationInfo
+
+from mcts_purex.bandit.budget import Budget
+from mcts_purex.errors import InputError
+from mcts_purex.files import read_text
+
+_ALTERNATIVE = re.compile(r".*\[.*|int|str|bool")  # how pydantic names the members of a union
+Progress = Callable[[float], None]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def _beside(path: str, info: ValidationInfo) -> str:
+    """A path in a file is relative to that file. Anything else, a name say, is left alone."""
+    folder = (info.context or {}).get("folder", Path())
+    return (
+        str(found.absolute())
+        if path and (found := folder / Path(path).expanduser()).exists()
+        else path
+    )
+
+
+def _printable(name: str) -> str:
+    if not name.strip() or not name.isprintable():
+        raise ValueError("must be one line of printable text")
+    return name
+
+
+Located = Annotated[str, AfterValidator(_beside)]
+Name = Annotated[str, AfterValidator(_printable)]
+BudgetText = Annotated[StrictInt | str, AfterValidator(lambda budget: Budget.parse(budget).label)]
+S = TypeVar("S", bound=BaseModel)
+
+
+def validate(model: type[S], values: Mapping[str, Any], file: Path | None = None) -> S:
+    try:
+        return model.model_validate(values, context={"folder": file.parent if file else Path()})
+    except pydantic.ValidationError as error:
+        # Of a union's complaints, the one about the wrong alternative says least.
+        faults = sorted(
+            error.errors(), key=lambda fault: fault["type"] in ("model_type", "string_type")
+        )
+        faults.sort(key=lambda fault: fault["type"] != "extra_forbidden")
+        key = ".".join(
+            str(part) for part in faults[0]["loc"] if not _ALTERNATIVE.fullmatch(str(part))
+        )
+        problem = "unknown key" if faults[0]["type"] == "extra_forbidden" else faults[0]["msg"]
+        parts = str(file or ""), key, problem.removeprefix("Value error, ")
+        raise InputError(": ".join(filter(None, parts))) from None
+
+
+def read(
+    model: type[S],
+    file: str | Path | None,
+    overrides: Mapping[str, Any],
+    rivals: tuple[str, ...] = (),
+) -> S:
+    """The settings in `file`, with those given in `overrides` in their place.
+
+    Overriding one of the `rivals` clears the others.
+    """
+    values: dict[str, Any] = {}
+    if file:
+        try:
+            values = tomllib.loads(read_text(Path(file)))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{file}: {error}") from None
+        values = validate(model, values, Path(file)).model_dump(exclude_unset=True)
+    given = {key: _plain(value) for key, value in overrides.items() if value not in (None, (), [])}
+    if any(key in given for key in rivals):
+        values = {key: value for key, value in values.items() if key not in rivals}
+    return validate(model, values | given)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, Path) else value

@@ -1,0 +1,1 @@
+"""Regret studies: strategies x budgets x positions x repeats, against an oracle."""

@@ -1,0 +1,175 @@
+"""A study's report and exports, from its store alone."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from mcts_purex.bandit.budget import Budget
+from mcts_purex.games import BUILT_IN, load_game
+from mcts_purex.harness import suites
+from mcts_purex.harness.reporting.files import write_csv
+from mcts_purex.harness.reporting.page import Page, Table, spread
+from mcts_purex.harness.store import Store
+from mcts_purex.harness.study import figures
+from mcts_purex.harness.study.statistics import summarise
+from mcts_purex.specs import parse_spec
+
+WORST = 6
+UNITS = """
+SELECT strategy, budget, source, avg(regret) regret, avg(error) error, avg(cumulative) cumulative,
+    avg(pulls) pulls, avg(seconds) seconds
+FROM decisions JOIN positions USING (suite, position) WHERE suite = ? GROUP BY 1, 2, 3"""
+SHARES = """
+SELECT strategy, sum(best) / sum(pulls) best, sum(second) / sum(pulls) second, sum(third) / sum(pulls) third
+FROM decisions WHERE suite = ? AND budget = ? GROUP BY 1"""
+FAILURES = f"""
+SELECT position, text, move_values, avg(regret) FROM decisions JOIN positions USING (suite, position)
+WHERE suite = ? AND budget = ? GROUP BY 1 HAVING avg(regret) > 0 ORDER BY 4 DESC, 1 LIMIT {WORST}"""
+CHOICES = """
+SELECT move, count(*) FROM decisions WHERE suite = ? AND position = ? AND budget = ?
+GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 3"""
+DECISIONS = """
+SELECT suite, text, source, repeat, strategy, budget, move, regret, cumulative, pulls, seconds
+FROM decisions JOIN positions USING (suite, position)"""
+COLUMNS = "suite position source repeat strategy budget move simple_regret cumulative_regret simulations cpu_seconds"
+
+
+def table(rows: list[dict[str, Any]]) -> Table:
+    """One suite's rows, for people."""
+    header = ["strategy", "budget", "simple regret", "error rate", "cumulative"]
+    header += [f"less {rows[0]['baseline']}'s", "budget to match it"]
+    return Table(
+        header, [_cells(row) for row in sorted(rows, key=lambda row: Budget.parse(row["budget"]))]
+    )
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    def pair(key: str, form: str) -> str:
+        return spread(row[key], row[f"{key}_high"], form)
+
+    ratio = "{budget_ratio:.2f}× ({budget_ratio_low:.2f} to {budget_ratio_high:.2f})"
+    match = ratio.format(**row) if row["budget_ratio"] else "undetermined"
+    return [
+        row["strategy"],
+        str(row["budget"]),
+        pair("simple_regret", ".4f"),
+        pair("error_rate", ".3f"),
+        pair("cumulative_regret", ".1f"),
+        pair("difference", "+.4f"),
+        "" if row["strategy"] == row["baseline"] else match,
+    ]
+
+
+def write_report(store: Store) -> list[dict[str, Any]]:
+    named, described = store.note("strategies", {}), store.note("suites", {})
+    labels, titles, page, summary = list(named.values()), list(described), Page(store), []
+    for number, (title, about) in enumerate(described.items()):
+        units = store.frame(UNITS, number).set_index(["strategy", "budget", "source"])
+        if units.empty:
+            continue
+        present = {list(named)[k]: int(k) for k in units.index.unique("strategy")}
+        baseline = present.get(about["baseline"] or "uct:c=1/most-visited", min(present.values()))
+        rows = summarise(units, baseline)
+        frame = _for_plots(rows, labels, [store.note("parameters")[full] for full in named])
+        context = {"suite": title, "game": about["game"], "baseline": labels[baseline]}
+        context |= {
+            "oracle": about["oracle"],
+            "dropped": about["all_equal"],
+            "unvalued": len(about["unvalued"]),
+        }
+        summary += (rows := [row | {"strategy": labels[row["strategy"]]} | context for row in rows])
+        page.heading(title)
+        _describe(page, about, max(row["units"] for row in rows))
+        _draw(page, store, number, frame, about, labels)
+        page.table(table(rows))
+    write_csv(
+        store.folder / "summary.csv", list(summary[0]) if summary else [], map(dict.values, summary)
+    )
+    decisions = store.rows(DECISIONS)
+    tidy = ((titles[row[0]], *row[1:4], labels[row[4]], *row[5:]) for row in decisions)
+    write_csv(store.folder / "decisions.csv", COLUMNS.split(), tidy)
+    page.write()
+    return summary
+
+
+def _for_plots(
+    rows: list[dict[str, Any]], labels: list[str], parameters: list[dict[str, Any]]
+) -> pd.DataFrame:
+    return pd.DataFrame(
+        row
+        | {
+            "strategy": labels[row["strategy"]],
+            "family": "{rule}/{by}".format(**parameters[row["strategy"]]),
+            "alpha": parameters[row["strategy"]].get("alpha", float("nan")),
+            "amount": Budget.parse(row["budget"]).amount,
+            "timed": isinstance(row["budget"], str),
+        }
+        for row in rows
+    )
+
+
+def _describe(page: Page, about: dict[str, Any], units: int) -> None:
+    header = suites.Header(**{key: about[key] for key in suites.Header.model_fields})
+    if about["means"]:
+        page.text(f"Bernoulli arms with means {about['means']}; trials in {units} groups.")
+    else:
+        page.text(f"{about['game']}, {about['search']}. Values are {about['oracle']}.")
+        page.text(f"Positions from {units} sources; {suites.losses(header)}.")
+    page.text(
+        "± gives the 95% interval over sources. Differences are paired; a negative one beats the "
+        "baseline. The budget to match is a multiple of the baseline's, with a bootstrap interval."
+    )
+    if header.unvalued:
+        page.table(
+            Table(["position not valued", "why"], [list(item) for item in header.unvalued.items()]),
+            folded=True,
+        )
+
+
+def _draw(
+    page: Page,
+    store: Store,
+    number: int,
+    frame: pd.DataFrame,
+    about: dict[str, Any],
+    labels: list[str],
+) -> None:
+    stem = f"{number + 1}"
+    for timed, rows in frame.groupby("timed"):
+        unit, name = ("CPU seconds", "time") if timed else ("simulations", "budget")
+        page.figure(f"{stem}-regret-{name}", figures.regret_against_budget(rows, unit))
+    rows = frame[frame.timed == frame.timed.min()]
+    page.figure(f"{stem}-regret-alpha", figures.regret_against_alpha(rows))
+    page.figure(f"{stem}-simple-cumulative", figures.simple_against_cumulative(rows))
+    if about["means"]:
+        if not rows.timed.any() and len(set(about["means"])) > 1:
+            page.figure(f"{stem}-bounds", figures.bounds_over_regret(rows, about["means"]))
+        return
+    largest = str(rows.budget[rows.amount.idxmax()])
+    shares = store.frame(SHARES, number, largest).set_index("strategy").astype(float).fillna(0)
+    shares = shares.assign(others=1 - shares.sum(axis=1)).rename(index=labels.__getitem__)
+    page.figure(f"{stem}-ranks", figures.pulls_by_rank(shares, largest))
+    page.boards(
+        f"Worst decided at {largest}, over all strategies",
+        list(_worst(store, number, largest, about["game"])),
+    )
+
+
+def _worst(store: Store, number: int, budget: str, spec: str) -> Iterator[tuple[str, list[str]]]:
+    """Only built-in games are drawn, since opening a run never executes a plug-in."""
+    game = load_game(spec) if parse_spec(spec)[0] in BUILT_IN else None
+    for position, text, encoded, regret in list(store.rows(FAILURES, number, budget)):
+        values = json.loads(encoded)
+        top = max(values.values())
+        best = " ".join(move for move, value in values.items() if value == top)
+        chosen = store.rows(CHOICES, number, position, budget)
+        played = ", ".join(f"{move} ({values[move]:g}) ×{times}" for move, times in chosen)
+        caption = [
+            f"mean regret {regret:.3f}",
+            f"best: {best} ({top:g})",
+            f"chosen: {played}",
+            text,
+        ]
+        yield game.draw(text) if game else "", caption

@@ -1,0 +1,51 @@
+"""What a study's TOML file may say."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mcts_purex.bandit.bernoulli import MAX_TRIALS
+from mcts_purex.defaults import MAX_HASH
+from mcts_purex.harness.settings import BudgetText, Located, Name, Settings
+from mcts_purex.harness.suites import MAX_POSITIONS
+from mcts_purex.oracles import OracleSettings
+
+STRATEGIES = ["uct", "uniform/eba", "ucb:alpha={0.02,0.25,2}/{mpa,eba}", "sequential-halving/eba"]
+
+
+class Oracle(OracleSettings):
+    path: Located = ""
+
+
+class Part(Settings):
+    """One suite of positions, or one Bernoulli bandit, and how to search it."""
+
+    title: Name | None = None
+    game: str | None = None
+    positions: Located | None = None  # a shipped suite's name, a suite, or a file to be labelled
+    count: Annotated[int, Field(ge=1, le=MAX_POSITIONS)] | None = None
+    oracle: Oracle = Oracle()
+    evaluator: str | None = None
+    tunables: dict[str, float] = {}
+    hash: Annotated[int, Field(ge=1, le=MAX_HASH)] = 64
+    proving: bool = False
+    means: list[float] | None = None
+    trials: Annotated[int, Field(ge=2, le=MAX_TRIALS)] = 10_000
+    strategies: Annotated[list[str], Field(min_length=1)] = STRATEGIES
+    budgets: Annotated[list[BudgetText], Field(min_length=1)] = [64, 256, 1024, 4096]
+    repeats: Annotated[int, Field(ge=1, le=100_000)] = 1
+    baseline: str | None = None
+
+
+class Study(Part):
+    """Keys at the top hold for every one of `suites` that does not set them itself."""
+
+    name: Name = "Regret study"
+    seed: int = 0
+    plugins: list[Located] = []
+    suites: list[Part] = []
+
+    def parts(self) -> list[Part]:
+        shared = Part.model_construct(**{key: getattr(self, key) for key in Part.model_fields})
+        own = ({key: getattr(part, key) for key in part.model_fields_set} for part in self.suites)
+        return [shared.model_copy(update=keys) for keys in own] or [shared]

@@ -1,0 +1,1 @@
+"""Tournaments: players, referees, pairs of games, Elo and sequential tests."""

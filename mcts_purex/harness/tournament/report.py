@@ -1,0 +1,170 @@
+"""A tournament's report and exports, from its store alone."""
+
+from collections import Counter
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from mcts_purex.bandit.budget import Budget
+from mcts_purex.harness.reporting.files import write_csv
+from mcts_purex.harness.reporting.page import Page, Table
+from mcts_purex.harness.reporting.plots import canvas, legend, look
+from mcts_purex.harness.store import Store
+from mcts_purex.harness.tournament import records
+from mcts_purex.harness.tournament.elo import ratings
+from mcts_purex.harness.tournament.play import FORFEITS
+from mcts_purex.harness.tournament.standings import Standing, Standings
+
+Ratings = dict[str, tuple[float, float, float]]
+BIASED = "Elo read after an early stop is biased away from the rejected hypothesis."
+
+
+def _range(low: float | None, high: float | None) -> str:
+    return f"{'-∞' if low is None else f'{low:+.0f}'} to {'+∞' if high is None else f'{high:+.0f}'}"
+
+
+def table(rows: list[dict[str, Any]]) -> Table:
+    """The pairings, for people."""
+    header = ["a", "b", "W-D-L", "pentanomial", "Elo", "95%", "forfeits", "nElo", "LOS"]
+    return Table(
+        header + ["LLR"] * any("llr" in row for row in rows), [_cells(row) for row in rows]
+    )
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    repeated = f" ({row['repeated_pairs']} repeated)" if row["repeated_pairs"] else ""
+    return [
+        row["a"],
+        row["b"],
+        "{wins}-{draws}-{losses}".format(**row),
+        " ".join(map(str, row["pentanomial"])) + repeated,
+        f"{row['elo']:+.1f}",
+        _range(row["elo_low"], row["elo_high"]),
+        "{forfeits_a}, {forfeits_b}".format(**row),
+        "" if row["nelo"] is None else "{nelo:+.0f} ± {nelo_margin:.0f}".format(**row),
+        f"{row['los']:.1%}",
+        *(["{llr:+.2f} {verdict}".format(**row)] if "llr" in row else []),
+    ]
+
+
+def write_report(store: Store) -> list[dict[str, Any]]:
+    standings, page = Standings(store), Page(store)
+    records.export(store, standings)
+    faulty = standings.unreliable()
+    rows = [
+        row for row in standings.summaries() if row["a"] not in faulty and row["b"] not in faulty
+    ]
+    write_csv(store.folder / "summary.csv", list(rows[0]) if rows else [], map(dict.values, rows))
+    for name in faulty:
+        page.text(f"{name} forfeited too many games to be rated.")
+    if rows:
+        page.text(
+            f"{store.note('game')}. Figures are for a; intervals treat a pair of games as the unit."
+        )
+        page.table(table(rows))
+        for standing in standings.values():
+            if standing.sprt:
+                page.text(f"SPRT ({standing.sprt}): {standing.verdict}. {BIASED}")
+                page.figure("llr", _llr_path(standing))
+        _rate(page, store, rows)
+    page.heading("How games ended")
+    endings = Counter(
+        (
+            played.termination,
+            "count"
+            if played.reason[1:2] == "+" and played.termination not in FORFEITS
+            else played.reason,
+        )
+        for *_, played in records.records(store, standings)
+    )
+    page.table(
+        Table(
+            ["termination", "reason", "games"],
+            [[*key, str(n)] for key, n in endings.most_common(50)],
+        )
+    )
+    page.write()
+    return rows
+
+
+def _rate(page: Page, store: Store, rows: list[dict[str, Any]]) -> None:
+    names = list(dict.fromkeys(row[side] for row in rows for side in "ab"))
+    anchor = "uct" if "uct" in names else names[0]
+    rated = ratings({(row["a"], row["b"]): row["pentanomial"] for row in rows}, anchor)
+    names.sort(key=lambda name: -rated[name][0])
+    write_csv(
+        store.folder / "ratings.csv",
+        ["player", "elo", "elo_low", "elo_high"],
+        ((n, *rated[n]) for n in names),
+    )
+    scores = {(row["a"], row["b"]): f"{row['score']:.1%}" for row in rows}
+    scores |= {(row["b"], row["a"]): f"{1 - row['score']:.1%}" for row in rows}
+    page.heading(f"Ratings over {anchor}, and cross-table")
+    lines = [
+        [
+            f"{k}. {name}",
+            f"{rated[name][0]:+.0f}",
+            _range(*rated[name][1:]),
+            *(scores.get((name, o), "") for o in names),
+        ]
+        for k, name in enumerate(names, 1)
+    ]
+    page.table(Table(["player", "Elo", "95%", *map(str, range(1, len(names) + 1))], lines))
+    page.figure("ratings", _ratings(rated, names))
+    players = {name: about for name, about in store.note("players").items() if name in rated}
+    alphas = {
+        name: (f"{p['family']}, {p['budget'] or p['tc']}", p["alpha"])
+        for name, p in players.items()
+        if p["alpha"] is not None
+    }
+    page.figure("elo-alpha", _sweep(rated, alphas, "α"))
+    for timed, unit in ((False, "simulations"), (True, "CPU seconds")):
+        limited = {
+            name: p
+            for name, p in players.items()
+            if p["budget"] and isinstance(p["budget"], str) == timed
+        }
+        budgets = {
+            name: (p["identity"], Budget.parse(p["budget"]).amount) for name, p in limited.items()
+        }
+        page.figure(f"elo-{'time' if timed else 'budget'}", _sweep(rated, budgets, unit))
+
+
+def _reach(rated: Ratings, names: list[str]) -> list[list[float]]:
+    return [[abs(rated[name][side] - rated[name][0]) for name in names] for side in (1, 2)]
+
+
+def _ratings(rated: Ratings, names: list[str]) -> Figure:
+    figure, axes = canvas("Elo, with 95% intervals", "")
+    axes.errorbar(
+        [rated[name][0] for name in names], range(len(names)), xerr=_reach(rated, names), fmt="o"
+    )
+    axes.set_yticks(range(len(names)), names)
+    axes.invert_yaxis()
+    return legend(figure)
+
+
+def _sweep(rated: Ratings, places: dict[str, tuple[str, float]], label: str) -> Figure | None:
+    """`places` gives a player's curve and its place along it."""
+    curves: dict[str, list[str]] = {}
+    for name in sorted(places, key=places.__getitem__):
+        curves.setdefault(places[name][0], []).append(name)
+    curves = {
+        title: names for title, names in curves.items() if len({places[n][1] for n in names}) > 1
+    }
+    if not curves:
+        return None
+    figure, axes = canvas(label, "Elo, with 95% intervals")
+    axes.set_xscale("symlog", linthresh=min(x for _, x in places.values() if x))
+    for k, (title, names) in enumerate(curves.items()):
+        xs, elos = [places[name][1] for name in names], [rated[name][0] for name in names]
+        axes.errorbar(xs, elos, _reach(rated, names), label=title, **look(k))
+    return legend(figure)
+
+
+def _llr_path(standing: Standing) -> Figure:
+    figure, axes = canvas("games", "log-likelihood ratio")
+    axes.plot(*zip((0, 0.0), *standing.path, strict=True))
+    for bound, name in zip(standing.bounds, ("accept H0", "accept H1"), strict=True):
+        axes.axhline(bound, color="C3" if bound < 0 else "C2", linestyle="--", label=name)
+    return legend(figure)

@@ -1,0 +1,214 @@
+"""Running a tournament: check the players, then have workers play what the store lacks."""
+
+import contextlib
+import itertools
+import json
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from mcts_purex import machine
+from mcts_purex.bandit.strategy import Strategy
+from mcts_purex.errors import InputError, RunError
+from mcts_purex.games import load_game
+from mcts_purex.games.chess.tablebases import open_syzygy
+from mcts_purex.harness import fingerprint, settings
+from mcts_purex.harness.executor import Executor
+from mcts_purex.harness.settings import Progress
+from mcts_purex.harness.store import Store, open_store
+from mcts_purex.harness.tournament.openings import Openings
+from mcts_purex.harness.tournament.play import FORFEITS, Pairs, hire
+from mcts_purex.harness.tournament.report import write_report
+from mcts_purex.harness.tournament.settings import MAX_GAMES, Engine, Tournament
+from mcts_purex.harness.tournament.standings import Standings
+from mcts_purex.plugins import load_plugins
+from mcts_purex.protocols.pipe import EngineFault
+from mcts_purex.specs import within
+
+GAMES, SPRT_GAMES = 100, 20_000
+Watch = Callable[[list[dict[str, Any]]], None]
+
+
+class Event:
+    """A tournament's settings, checked: everything that can be refused is, before the first game."""
+
+    def __init__(self, config: Tournament) -> None:
+        self.config, self.plugins = config, load_plugins(config.plugins)
+        self.game, self.players = load_game(config.game), {str(p.name): p for p in config.players()}
+        names = list(self.players)
+        self.pairings = [
+            p
+            for p in itertools.combinations(names, 2)
+            if config.format != "gauntlet" or p[0] == names[0]
+        ]
+        self.pairs = -(-(config.games or (SPRT_GAMES if config.sprt else GAMES)) // 2)
+        within("the number of games in all", 2 * self.pairs * len(self.pairings), 1, MAX_GAMES)
+        if config.adjudication.tablebases:
+            open_syzygy(config.adjudication.tablebases).close()
+        self.openings = Openings(self.game, config.openings, config.seed)
+        for engine in self.players.values():
+            self._audition(engine)
+
+    def _audition(self, engine: Engine) -> None:
+        entries = self.openings.entries
+        try:
+            with contextlib.closing(hire(self.game, engine)) as player:
+                for text in [entry.text for entry in entries[:20]] or [self.game.deal(0)]:
+                    player.new_game(text)
+        except EngineFault as fault:
+            raise InputError(f"engine {engine.name} {fault}") from None
+
+    def _strategy(self, engine: Engine) -> Strategy | None:
+        return None if engine.command else Strategy.parse(engine.strategy or self.game.strategy)
+
+    def pins(self, remote: bool) -> dict[str, Any]:
+        config = self.config
+        timed = any(player.tc or isinstance(player.budget, str) for player in self.players.values())
+        pins = fingerprint.common_pins(
+            "tournament", config.seed, self.plugins, timed and not remote
+        )
+        pins |= {
+            "game": config.game,
+            "openings file": self.openings.fingerprint,
+            "margin": config.margin,
+        }
+        pins |= {
+            "adjudication": config.adjudication.model_dump(),
+            "SPRT": config.sprt and config.sprt.model_dump(),
+        }
+        for name, engine in self.players.items():
+            strategy, about = (
+                self._strategy(engine),
+                engine.model_dump(exclude_defaults=True, exclude={"patience"}),
+            )
+            if strategy:
+                rules = strategy.allocation.rule, strategy.recommendation.rule
+                about |= {
+                    "strategy": str(strategy),
+                    "code": [fingerprint.origin(r, self.plugins) for r in rules],
+                }
+            files = [
+                path for path in (engine.command, *engine.args) if path and Path(path).is_file()
+            ]
+            pins[f"engine {name}"] = about | {
+                "files": [fingerprint.file_digest(path) for path in files]
+            }
+        return pins
+
+    def enrol(self, store: Store) -> None:
+        players, known = (
+            store.note("players", {}),
+            [tuple(pair) for pair in store.note("pairings", [])],
+        )
+        for name, engine in self.players.items():
+            strategy = self._strategy(engine)
+            players[name] = {
+                "identity": strategy.label if strategy else Path(str(engine.command)).stem,
+                "family": strategy
+                and f"{strategy.allocation.rule.name}/{strategy.recommendation.rule.name}",
+                "alpha": strategy.allocation.values.get("alpha") if strategy else None,
+                "budget": engine.budget,
+                "tc": engine.tc,
+            }
+        if self.config.sprt and known and known != self.pairings:
+            raise InputError(f"{store.folder} holds a test of {known[0][0]} against {known[0][1]}")
+        self.pairings = [(b, a) if (b, a) in known else (a, b) for a, b in self.pairings]
+        store.write_notes(
+            kind="tournament",
+            name=self.config.name,
+            game=self.config.game,
+            players=players,
+            pairings=list(dict.fromkeys(known + self.pairings)),
+            sprt=self.config.sprt and self.config.sprt.model_dump(),
+        )
+        self.openings.attach(store)
+
+    def tasks(self, store: Store, executor: Executor) -> Iterator[Pairs]:
+        """All pairings advance together, so a run that is cut short is still balanced."""
+        config, start = self.config, 0
+        query = "SELECT pair FROM pairs WHERE a = ? AND b = ? AND pair BETWEEN ? AND ?"
+        while numbers := range(start, min(start + executor.batch, self.pairs)):
+            start = numbers.stop
+            for a, b in self.pairings:
+                stored = {pair for (pair,) in store.rows(query, a, b, numbers[0], numbers[-1])}
+                if openings := [
+                    (pair, self.openings[pair]) for pair in numbers if pair not in stored
+                ]:
+                    engines = self.players[a], self.players[b]
+                    yield Pairs(
+                        self.plugins,
+                        config.game,
+                        engines,
+                        config.adjudication,
+                        config.margin,
+                        config.seed,
+                        openings,
+                    )
+
+    def play(self, store: Store, executor: Executor, progress: Progress, watch: Watch) -> None:
+        standings, shown, unfinished = Standings(store), 0.0, True
+
+        def over() -> bool:
+            if faulty := [name for name in standings.unreliable() if name in self.players]:
+                raise RunError(
+                    f"halted, since {faulty[0]} keeps forfeiting; last: {_last_fault(store)}"
+                )
+            return any(standing.decided for standing in standings.values())
+
+        while unfinished and not over():
+            unfinished = False
+            for task, rows in executor.map(self.tasks(store, executor)):
+                store.insert("pairs", rows)
+                unfinished |= len(rows) < len(task.openings)
+                for row in rows:
+                    standings.add(row)
+                if over():
+                    return
+                if time.monotonic() > shown + 1:
+                    shown = time.monotonic()
+                    progress(
+                        sum(standings[p].pairs for p in self.pairings)
+                        / self.pairs
+                        / len(self.pairings)
+                    )
+                    watch(standings.summaries())
+
+
+def _last_fault(store: Store) -> str:
+    query = "SELECT games FROM pairs WHERE a_forfeits + b_forfeits ORDER BY rowid DESC LIMIT 1"
+    games = [game for (text,) in store.rows(query) for game in json.loads(text)]
+    return str(next(game["reason"] for game in games if game["termination"] in FORFEITS))
+
+
+def tournament(
+    file: str | Path | None = None,
+    *,
+    out: str | Path,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = lambda share: None,
+    watch: Watch = lambda standings: None,
+    **overrides: Any,
+) -> list[dict[str, Any]]:
+    """Run or resume a tournament, write its games and report to `out`, and return a row per pairing.
+
+    `overrides` are keys of the TOML file. `watch` is given the rows as they stand.
+    """
+    event = Event(settings.read(Tournament, file, overrides, rivals=("budget", "tc")))
+    players = event.players.values()
+    if workers is None:
+        workers = max(1, machine.cores() // max(player.threads for player in players))
+    with open_store(Path(out), create=True) as store:
+        try:
+            with Executor(workers, scheduler) as executor:
+                executor.require(sum(sorted(player.hash for player in players)[-3:]))
+                store.pin(event.pins(executor.remote))
+                event.enrol(store)
+                store.sit(event.config.model_dump_json())
+                event.play(store, executor, progress, watch)
+        except (KeyboardInterrupt, RunError):
+            if store.note("kind") == "tournament":
+                write_report(store)
+            raise
+        return write_report(store)

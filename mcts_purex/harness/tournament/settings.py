@@ -1,0 +1,192 @@
+"""What a tournament's TOML file, and an engine's, may say."""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from mcts_purex.bandit.strategy import Strategy
+from mcts_purex.defaults import MAX_HASH, MAX_THREADS
+from mcts_purex.errors import InputError
+from mcts_purex.harness import settings
+from mcts_purex.harness.settings import BudgetText, Located, Name, Settings
+from mcts_purex.machine import find_program
+from mcts_purex.specs import sweep
+
+MAX_GAMES, MAX_PLAYERS = 10_000_000, 200
+
+
+class TimeControl(NamedTuple):
+    seconds: float
+    increment: float
+    moves: int  # per period, or 0 if there is only one
+
+    @classmethod
+    def parse(cls, text: str) -> "TimeControl":
+        number = r"[0-9]+(?:\.[0-9]*)?|\.[0-9]+"
+        found = re.fullmatch(
+            rf"(?:([0-9]+)/)?(?:([0-9]+):)?({number})(?:\+({number}))?", text.strip()
+        )
+        if not found or not (seconds := 60 * int(found[2] or 0) + float(found[3])):
+            raise InputError(f"bad time control {text!r}: give seconds, as in 10+0.1 or 40/60")
+        return cls(seconds, float(found[4] or 0), int(found[1] or 0))
+
+    def __str__(self) -> str:
+        period = f"{self.moves}/" if self.moves else ""
+        return f"{period}{self.seconds:g}" + (f"+{self.increment:g}" if self.increment else "")
+
+
+class Limited(Settings):
+    budget: BudgetText | None = None
+    tc: Annotated[str, AfterValidator(lambda text: str(TimeControl.parse(text)))] | None = None
+
+    @model_validator(mode="after")
+    def _one_limit(self) -> Self:
+        if self.budget and self.tc:
+            raise ValueError("give a budget or a time control (tc), not both")
+        return self
+
+
+class Engine(Limited):
+    """One of ours, or with `command` an outside one. Its own limit overrides the tournament's."""
+
+    name: Name | None = None
+    file: Located | None = None  # another engine file, whose keys these override
+
+    strategy: str | None = None
+    evaluator: str | None = None
+    tunables: dict[str, float] = {}
+    hash: Annotated[int, Field(ge=1, le=MAX_HASH)] = 128
+    threads: Annotated[int, Field(ge=1, le=MAX_THREADS)] = 1
+
+    command: Located | None = None
+    args: list[Located] = []
+    options: dict[Name, bool | int | Name] = {}
+    patience: PositiveFloat | None = None  # seconds for a move, when there is no clock
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        ours = ("strategy", "evaluator", "tunables", "hash", "threads")
+        outside = ("args", "options", "patience")
+        if not self.file and (
+            stray := self.model_fields_set & set(ours if self.command else outside)
+        ):
+            kind = (
+                "this program's own players" if self.command else "outside engines, with a command"
+            )
+            raise ValueError(f"{stray.pop()} is only for {kind}")
+        return self
+
+
+class Resign(Settings):
+    score: PositiveInt = 600  # centipawns, on which both players agree
+    moves: PositiveInt = 3
+
+
+class Draw(Settings):
+    score: NonNegativeInt = 10
+    moves: PositiveInt = 8
+    after: NonNegativeInt = 40  # moves since the opening
+
+
+class Adjudication(Settings):
+    resign: Resign | None = None
+    draw: Draw | None = None
+    max_moves: PositiveInt | None = None
+    tablebases: Located | None = None
+
+
+class Sprt(Settings):
+    elo0: Annotated[float, Field(ge=-1000, le=1000)] = 0
+    elo1: Annotated[float, Field(ge=-1000, le=1000)] = 5
+    alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
+    beta: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
+    model: Literal["normalised", "normalized", "logistic"] = "normalised"
+
+    @model_validator(mode="after")
+    def _rising(self) -> Self:
+        if self.elo0 >= self.elo1:
+            raise ValueError("elo0 must be less than elo1")
+        return self
+
+
+class Tournament(Limited):
+    name: Name = "Tournament"
+    game: str = "chess"
+    engines: Annotated[list[Engine | Located], Field(max_length=MAX_PLAYERS)] = []
+    format: Literal["match", "round-robin", "gauntlet"] = "round-robin"
+    games: Annotated[int, Field(ge=1, le=MAX_GAMES)] | None = None  # per pairing
+    openings: Located | None = None
+    sprt: Sprt | None = None
+    adjudication: Adjudication = Adjudication()
+    margin: Annotated[float, Field(ge=0)] = 0.0  # seconds by which a clock may be overstepped
+    seed: int = 0
+    plugins: list[Located] = []
+
+    def players(self) -> list[Engine]:
+        """Each with its name and its limit, sweeps expanded."""
+        players: list[Engine] = []
+        for engine in (each for given in self.engines for each in _expand(given)):
+            if not (engine.budget or engine.tc):
+                limit = {"tc": self.tc} if self.tc else {"budget": self.budget or 1000}
+                engine = engine.model_copy(update=limit)
+            name = base = engine.name or "?"
+            while name in (names := [player.name for player in players]):
+                name = f"{base} #{1 + sum(str(other).startswith(base) for other in names)}"
+            players.append(engine.model_copy(update={"name": name}))
+        if not 2 <= len(players) <= (2 if self.sprt or self.format == "match" else MAX_PLAYERS):
+            raise InputError(
+                f"{len(players)} engines given: a match or SPRT needs 2, other formats 2 to {MAX_PLAYERS}"
+            )
+        return players
+
+
+def _expand(given: Engine | str) -> list[Engine]:
+    engine = _interpret(given) if isinstance(given, str) else given
+    if engine.file:
+        file, own = Path(engine.file), engine.model_dump(exclude_unset=True, exclude={"file"})
+        inherited = {"name": file.stem} | settings.read(Engine, file, {}).model_dump(
+            exclude_unset=True
+        )
+        for key in ("tunables", "options"):
+            own |= {key: inherited[key] | own[key]} if key in own and key in inherited else {}
+        inherited |= {"budget": None, "tc": None} if engine.budget or engine.tc else {}
+        engine = settings.validate(Engine, inherited | own)
+    if engine.command:
+        name = engine.name or Path(engine.command).stem
+        return [engine.model_copy(update={"name": name, "command": find_program(engine.command)})]
+    strategies: list[str | None] = [*sweep([engine.strategy])] if engine.strategy else [None]
+    odds = f" at {engine.budget or engine.tc}" if engine.budget or engine.tc else ""
+
+    def named(strategy: str | None) -> str:
+        if engine.name:
+            return f"{engine.name} {strategy}" if len(strategies) > 1 else engine.name
+        return (strategy or "mcts-purex") + odds
+
+    return [engine.model_copy(update={"strategy": s, "name": named(s)}) for s in strategies]
+
+
+def _interpret(text: str) -> Engine:
+    """An engine file, a strategy or a program."""
+    if text.lower().endswith(".toml"):
+        return Engine(file=text)
+    try:
+        for strategy in sweep([text]):
+            Strategy.parse(strategy)
+    except InputError as error:
+        try:
+            return Engine(command=shutil.which(text) or find_program(text))
+        except InputError:
+            raise InputError(
+                f"engine {text!r} is neither a program nor a strategy: {error}"
+            ) from None
+    return Engine(strategy=text)

@@ -1,0 +1,36 @@
+"""True values of root moves. Nothing that plays imports this."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, PositiveInt
+
+from mcts_purex.errors import InputError
+from mcts_purex.games.game import Game
+from mcts_purex.oracles.oracle import Oracle
+
+Kind = Literal["bitbully", "syzygy", "gaviota", "engine", "solver", "search"]
+DEFAULT_KINDS: dict[str, Kind] = {"chess": "engine", "connect4": "bitbully", "go": "search"}
+GAME_OF = {"bitbully": "connect4", "syzygy": "chess", "gaviota": "chess", "engine": "chess"}
+
+
+class OracleSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    kind: Kind | None = None
+    path: str = ""  # the folder of tables, or the reference engine
+    effort: PositiveInt | None = None  # nodes or simulations
+
+    def open(self, game: Game) -> Oracle:
+        from mcts_purex.oracles import connect4, endings, engine, reference, solver
+
+        kind = self.kind or DEFAULT_KINDS.get(game.name, "solver")
+        if GAME_OF.get(kind, game.name) != game.name:
+            raise InputError(f"the {kind} oracle is for {GAME_OF[kind]}, not {game.name}")
+        return {
+            "bitbully": connect4.BitBully,
+            "syzygy": endings.Syzygy,
+            "gaviota": endings.Gaviota,
+            "engine": engine.ReferenceEngine,
+            "solver": solver.Solver,
+            "search": reference.LongSearch,
+        }[kind](game, self.path, self.effort)

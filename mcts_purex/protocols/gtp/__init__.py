@@ -1,0 +1,41 @@
+"""The Go engine's side of GTP version 2. This module frames commands and replies."""
+
+import io
+import re
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from mcts_purex.errors import InputError
+from mcts_purex.protocols.gtp.commands import Commands
+from mcts_purex.protocols.gtp.player import Player
+
+
+def serve(commands: Commands, lines: Iterable[str], write: Callable[[str], None]) -> None:
+    for line in lines:
+        words = re.sub(r"[\x00-\x08\x0a-\x1f\x7f]", "", line).partition("#")[0].split()
+        commands.interrupt()  # any line, even an empty one, ends an analysis
+        if not words:
+            continue
+        number = words.pop(0) if words[0].isdecimal() else ""
+        try:
+            reply = commands.obey(words, lambda text, number=number: write(text or f"={number}\n"))  # type: ignore[misc]
+        except InputError as error:
+            write(f"?{number} {' '.join(str(error).split())}\n\n")
+            continue
+        if reply is not None:
+            write(f"={number} {reply}\n\n")
+        if words[0] == "quit":
+            break
+    commands.interrupt()
+
+
+def main(**settings: Any) -> None:
+    """Speak GTP on standard input and output. `settings` are those of `gtp.player.Player`."""
+
+    def write(text: str) -> None:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+
+    lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="replace")
+    serve(Commands(Player(**settings)), lines, write)

@@ -1,0 +1,163 @@
+import chess
+import numpy as np
+import pytest
+
+from mcts_purex import analyse, bench
+from mcts_purex.bandit.loop import DRAWN
+from mcts_purex.bandit.rules import allocation, is_ours
+from mcts_purex.bandit.spending import Limits
+from mcts_purex.games import load_game
+from mcts_purex.games.evaluator import MAX_MOVES
+from mcts_purex.search.searcher import Searcher
+from mcts_purex.search.tree import COUNT_BITS, FULL, RING, UNIT
+
+ALLOCATIONS = [name for name, rule in allocation.items() if is_ours(rule.compiled)]
+
+
+def minimax(game, position):
+    """The value of each move."""
+    values = {}
+    for name, move in game.moves(position).items():
+        game.rules.play(child := position.copy(), move)
+        replies = minimax(game, child)
+        values[name] = 1 - (max(replies.values()) if replies else game.rules.result(child))
+    return values
+
+
+def searched(game, text, simulations, strategy=None, **options):
+    searcher = Searcher(load_game(game), strategy, **options)
+    searcher.start(searcher.game.parse(text))
+    searcher.search(Limits(simulations), seed=1)
+    return searcher
+
+
+@pytest.mark.parametrize("name", ALLOCATIONS)
+def test_every_allocation_proves_only_what_is_true_and_then_plays_best(name):
+    game = load_game("tree:branching=3,depth=5")
+    searcher = Searcher(game, f"{name}/eba", hash_mb=1)
+    for number in range(12):
+        searcher.start(position := game.parse(str(number)))
+        searcher.search(Limits(3000), number)
+        values = minimax(game, position)
+        proven = [arm for arm in searcher.arms() if arm.proof]
+        assert proven and all(arm.value == values[arm.move] for arm in proven)
+        assert values[searcher.best().move] == max(values.values())
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_nodes_statistics_are_those_of_its_children(threads):
+    searcher = searched("chess", "startpos", 4000, threads=threads, proving=False)
+    tree, checked = searcher.tree, 0
+    assert searcher.root.pulls.sum() == 4000 and not searcher.root.pending.any()
+    for arm in searcher.arms():
+        node = tree.nodes[tree.first + arm.index]
+        assert node["visits"] == arm.pulls
+        assert node["total"] / UNIT == pytest.approx(arm.mean * arm.pulls, abs=1e-3)
+        if node["children"] and threads == 1:
+            children = tree.nodes[RING + (node["children"] >> COUNT_BITS) :][
+                : node["children"] & MAX_MOVES
+            ]
+            assert children["visits"].sum() == node["visits"] - 1
+            assert (
+                0 < node["total"] / UNIT - (children["visits"] - children["total"] / UNIT).sum() < 1
+            )
+            assert node["minimax"] == FULL - children["minimax"].max()
+            assert children["prior"].sum() == pytest.approx(FULL, rel=0.01)
+            assert (np.diff(children["prior"].astype(int)) <= 0).all()
+            checked += 1
+    assert checked or threads > 1
+
+
+@pytest.mark.parametrize("game", ["chess", "connect4", "go:size=5", "tree"])
+def test_a_seed_fixes_the_search(game):
+    first, again, other = (
+        analyse(game=game, strategy="top-two-thompson/eba", budget=500, seed=s)["arms"]
+        for s in (1, 1, 2)
+    )
+    assert first == again != other
+
+
+def test_the_bench_signature_tells_searches_apart():
+    assert (
+        bench(300)["signature"]
+        == bench(300)["signature"]
+        != bench(300, evaluator="static")["signature"]
+    )
+
+
+def test_root_moves_are_shuffled():
+    moves = {
+        analyse(game="connect4", strategy="uniform/eba", budget=1, seed=s)["move"]
+        for s in range(40)
+    }
+    assert len(moves) == 7
+
+
+def test_a_reused_tree_is_inherited_as_value_and_not_as_pulls():
+    searcher = searched("chess", "startpos", 5000)
+    for name in searcher.line(searcher.best())[:2]:
+        searcher.play(searcher.game.move(searcher.position, name))
+    searcher.begin(seed=2)
+    assert searcher.root.visits.sum() > 100 and not searcher.root.pulls.any()
+
+
+@pytest.mark.parametrize(
+    ("game", "threads"), [("chess", 1), ("chess", 4), ("connect4", 4), ("go:size=7", 2)]
+)
+def test_a_full_tree_goes_on_growing_in_fixed_memory(game, threads):
+    searcher = searched(
+        game,
+        "",
+        {"chess": 80_000, "connect4": 200_000}.get(game, 15_000),
+        hash_mb=1,
+        threads=threads,
+    )
+    assert searcher.tree.top > searcher.tree.capacity * (3 if threads == 1 else 0.25)
+    assert searcher.tree.nodes.nbytes + searcher.tree.amaf.nbytes <= 2**20
+    for arm in searcher.arms():
+        searcher.game.parse(searcher.game.extend(searcher.game.start_text, *searcher.line(arm)))
+    assert max(walker.deepest for walker in searcher.walkers) > 6
+
+
+def test_takes_the_shortest_win_and_the_longest_defence():
+    mate_in_two = analyse("kbK5/pp6/1P6/8/8/8/8/R7 w - -", budget=50_000)["arms"][0]
+    assert (mate_in_two["move"], mate_in_two["proof"]) == ("a1a6", "win in 3")
+    lost = analyse("8/8/8/8/8/1k6/7r/2K5 w - -", budget=50_000)["arms"]
+    assert lost[0]["move"] == "c1d1" and lost[1]["proof"] == "loss in 2"
+
+
+@pytest.mark.parametrize("name", ["uniform/eba", "uct", "sequential-halving/eba"])
+def test_never_allows_mate_in_one(name):
+    fen = "r1bqkbnr/pppp1ppp/2n5/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR b KQkq - 3 3"
+    for seed in range(10):
+        (board := chess.Board(fen)).push_uci(
+            analyse(fen, name, budget=2, seed=seed, evaluator="playout", tunables={"lookahead": 2})[
+                "move"
+            ]
+        )
+        assert not any(board.gives_checkmate(reply) for reply in board.legal_moves)
+
+
+def test_a_forced_repetition_scores_as_a_draw():
+    # Black is two rooks up, but cannot escape the checks from e8 and h5.
+    arm = searched("chess", "4Q1k1/6p1/8/8/8/8/qrr3PP/7K b - - 0 1", 30_000).best()
+    assert arm.value == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_draw_that_rests_on_history_is_forgotten_by_the_next_search():
+    searcher = searched("chess", "8/8/8/4k3/8/8/2R5/4K3 w - - 98 90", 30_000)
+    assert searcher.best().proof == DRAWN
+    searcher.begin(seed=2)
+    assert searcher.best().proof == 0
+
+
+def test_does_not_starve_the_only_winning_move():
+    assert analyse("8/8/8/8/8/3N1K2/2p1N3/1k6 w - - 0 1", budget=400_000)["move"] == "e2c1"
+
+
+def test_rave_credits_moves_that_were_played_later():
+    searcher = searched("go:size=5", "", 500)
+    weights = (
+        searcher.tree.amaf["weight"][searcher.tree.first :][:26] - searcher.tunables["rave_prior"]
+    )
+    assert (weights >= searcher.root.pulls).all() and 2000 < weights.sum() < 500 * 25
