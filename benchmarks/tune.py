@@ -1,10 +1,11 @@
-"""Tunes a strategy's parameters and the search's tunables for least regret on a suite.
+"""Tunes a strategy's parameters and the search's tunables, on a suite or by games.
 
-    python benchmarks/tune.py SUITE.jsonl "ucb:alpha=[0.01~2]/eba" --set "exploration=[0.2~1]"
+    python benchmarks/tune.py SUITE.jsonl "ucb:alpha=[0.01~2]/eba"
+    python benchmarks/tune.py chess uct --set "exploration=[0.2~1],minimax=[0~0.6]"
 
-`[low~high]` is a range, on a log scale if `low` is positive. Every search draws its own values,
-and a quadratic is fitted to the regrets, less each position's mean. Tune on a suite of its own,
-and confirm the result on another or by a match.
+`[low~high]` is a range, on a log scale if `low` is positive. Every search or player draws its own
+values, and a quadratic is fitted to the regrets or the lost points. Confirm the result on other
+positions, or by a match.
 """
 
 import itertools
@@ -19,77 +20,110 @@ from scipy.optimize import minimize
 from mcts_purex.bandit.budget import Budget
 from mcts_purex.bandit.spending import Limits
 from mcts_purex.games import load_game
+from mcts_purex.harness.sampling import Sampler
 from mcts_purex.harness.suites import read_suite
 from mcts_purex.search.searcher import Searcher
 from mcts_purex.specs import parse_spec
 
 RANGE = re.compile(r"\[([-\d.]+)~([-\d.]+)\]")
+DECIDED, MAX_PLIES = 0.4, 160  # a game ends when both values are this far from ½
+rng = np.random.default_rng(0)
 
 
-def fill(template: str, point: np.ndarray) -> str:
+def fill(template, point):
     """`point` has a coordinate from -1 to 1 for each range."""
     shares = iter((point + 1) / 2)
 
-    def value(found: re.Match[str]) -> str:
+    def value(found):
         low, high, share = float(found[1]), float(found[2]), next(shares)
         return f"{low * (high / low) ** share if low > 0 else low + (high - low) * share:.3g}"
 
     return RANGE.sub(value, template)
 
 
-def terms(points: np.ndarray) -> np.ndarray:
-    pairs = itertools.combinations_with_replacement(points.T, 2)
-    return np.column_stack([*points.T, *(a * b for a, b in pairs)])
+def terms(point):
+    pairs = itertools.combinations_with_replacement(point, 2)
+    return np.array([*point, *(a * b for a, b in pairs)])
+
+
+def draw(searcher, template):
+    """Give a searcher random settings; return their terms."""
+    point = rng.uniform(-1, 1, len(RANGE.findall(template)))
+    strategy, _, settings = fill(template, point).partition(" ")
+    searcher.use(strategy)
+    for name, value in (parse_spec(f":{settings}")[1] if settings else {}).items():
+        owner = searcher.tree if name in searcher.tree.fields else searcher.walkers[0].evaluator
+        setattr(owner, name, type(getattr(owner, name))(value))
+    return terms(point)
+
+
+def by_regret(path, template, limits, seconds):
+    """Rows of regret and terms, less each position's means; and the scale of the mean regret."""
+    suite = read_suite(path)
+    searcher = Searcher(load_game(suite.game), proving=False)
+    starts = [searcher.game.parse(labelled.position) for labelled in suite.positions]
+    samples, deadline = [[] for _ in starts], time.thread_time() + seconds
+    while time.thread_time() < deadline:
+        for start, labelled, rows in zip(starts, suite.positions, samples, strict=True):
+            if len(rows) < 4 or len({row[0] for row in rows}) > 1:  # else nothing is learnt here
+                x, values = draw(searcher, template), labelled.values
+                searcher.start(start)
+                searcher.search(limits, int(rng.integers(2**62)))
+                rows.append([max(values.values()) - values[searcher.best().move], *x])
+    table = np.concatenate([rows - np.mean(rows, axis=0) for rows in samples])
+    mean = np.mean([np.mean(rows, axis=0)[0] for rows in samples])
+    return table, mean, len(table) / len(samples) / max(map(len, samples))
+
+
+def by_games(spec, template, limits, seconds):
+    """Rows of the first mover's lost points and the difference in terms."""
+    game, rows, deadline = load_game(spec), [], time.thread_time() + seconds
+    sampler, players = Sampler(game), [Searcher(game), Searcher(game)]
+    while time.thread_time() < deadline:
+        start, value = game.parse(sampler.opening(-1, len(rows))), 0.5
+        x = draw(players[0], template) - draw(players[1], template)
+        for player in players:
+            player.start(start)
+        for ply in range(MAX_PLIES):
+            players[ply % 2].search(limits, int(rng.integers(2**62)))
+            arm, before = players[ply % 2].best(), value
+            value = 1 - arm.value if ply % 2 else arm.value
+            for player in players:
+                player.play(arm.code)
+            player.position.depth = 1  # so that draws end the game
+            if (
+                not game.moves(player.position)
+                or arm.proof
+                or abs(value + before - 1) > 2 * DECIDED
+            ):
+                break
+            player.position.depth = 0
+        rows.append([0.5 - value, *x])
+    return np.array(rows), 0.5, 1
 
 
 @click.command(help=__doc__)
-@click.argument("path", type=Path)
+@click.argument("subject")
 @click.argument("strategy")
 @click.option("--set", "tunables", default="")
 @click.option("--budget", default="1000")
 @click.option("--seconds", default=60.0, help="CPU time to spend.")
-def main(path: Path, strategy: str, tunables: str, budget: str, seconds: float) -> None:
-    suite, template = read_suite(path), f"{strategy} {tunables}"
-    game, size = load_game(suite.game), len(RANGE.findall(template))
-    searcher, limits = Searcher(game, proving=False), Limits.of(Budget.parse(budget))
-    starts = [game.parse(labelled.position) for labelled in suite.positions]
-    rng = np.random.default_rng(0)
-
-    def regret(k: int, point: np.ndarray) -> float:
-        named, _, settings = fill(template, point).partition(" ")
-        searcher.use(named)
-        for name, value in (parse_spec(f":{settings}")[1] if settings else {}).items():
-            owner = searcher.tree if name in searcher.tree.fields else searcher.walkers[0].evaluator
-            setattr(owner, name, type(getattr(owner, name))(value))
-        searcher.start(starts[k])
-        searcher.search(limits, int(rng.integers(2**62)))
-        values = suite.positions[k].values
-        return max(values.values()) - values[searcher.best().move]
-
-    # After a few rounds, only positions whose regret has varied can tell the settings apart.
-    samples: list[list[np.ndarray]] = [[] for _ in starts]
-    regret(0, np.zeros(size))
-    deadline = time.thread_time() + seconds
-    while time.thread_time() < deadline:
-        for k, rows in enumerate(samples):
-            if len(rows) < 3 or len({row[0] for row in rows}) > 1:
-                point = rng.uniform(-1, 1, size)
-                rows.append(np.array([regret(k, point), *terms(point[None])[0]]))
-    table = np.concatenate([rows - np.mean(rows, axis=0) for rows in samples if len(rows) > 1])
-    mean = np.mean([np.mean(rows, axis=0)[0] for rows in samples])
-    share = np.mean([len(rows) for rows in samples]) / max(map(len, samples))
-    x, y = table[:, 1:], table[:, 0]
-    ridge = np.diag([1e-3] * size + [0.02] * (x.shape[1] - size)) * len(y)
+def main(subject, strategy, tunables, budget, seconds):
+    template, limits = f"{strategy} {tunables}", Limits.of(Budget.parse(budget))
+    measure, subject = (
+        (by_regret, Path(subject)) if subject.endswith(".jsonl") else (by_games, subject)
+    )
+    table, mean, scale = measure(subject, template, limits, seconds)
+    x, y, size = table[:, 1:], scale * table[:, 0], len(RANGE.findall(template))
+    squares = [a == b for a, b in itertools.combinations_with_replacement(range(size), 2)]
+    ridge = np.diag([1e-3] * size + [0.02 if square else 0.2 for square in squares]) * len(y)
     fit = np.linalg.solve(x.T @ x + ridge, x.T @ y)
-    best = minimize(
-        lambda p: terms(p[None])[0] @ fit + 1e-9 * p @ p, np.zeros(size), bounds=[(-1, 1)] * size
-    )
-    error = share * y.std() * np.sqrt(3 / len(y))
-    print(
-        f"{len(y)} searches, mean regret {mean:.4f}; slopes ± {error:.4f}: {np.round(share * fit[:size], 4)}"
-    )
-    gain = share * (best.fun - terms(rng.uniform(-1, 1, (5000, size))).mean(0) @ fit)
-    print(f"best, at a fitted {mean + gain:.4f}: {fill(template, best.x)}")
+    best = minimize(lambda p: 1e3 * terms(p) @ fit, np.zeros(size), bounds=[(-1, 1)] * size).x
+    middle = mean - fit[size:][squares].sum() / 3
+    print(f"{subject} {template}: {len(y)} samples, mean loss {mean:.4f}")
+    print(f"  slopes ± {y.std() / np.linalg.norm(x[:, 0]):.4f}: {fit[:size].round(4)}")
+    print(f"  curvatures: {fit[size:][squares].round(4)}")
+    print(f"  best, at a fitted {middle + terms(best) @ fit:.4f}: {fill(template, best)}")
 
 
 if __name__ == "__main__":

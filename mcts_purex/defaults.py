@@ -5,3 +5,6 @@ STRATEGIES = {"chess": "uct"}
 
 HASH, MAX_HASH = 256, 2**20  # MB
 MAX_THREADS = 256
+
+# Numba makes objects by the million; collecting at Python's usual pace slows start-up by a fifth.
+GC_THRESHOLD = 100_000

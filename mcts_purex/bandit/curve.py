@@ -36,7 +36,7 @@ class Curve:
 
 
 def curves(cells: Iterable[tuple[Strategy, Budget]]) -> Sequence[Curve]:
-    """An anytime allocation needs one run per kind of budget, a fixed-budget one a run per budget."""
+    """An anytime allocation runs once per kind of budget, a fixed-budget one once per budget."""
     found: dict[object, Curve] = {}
     for strategy, budget in sorted(cells, key=lambda cell: cell[1]):
         key = str(strategy.allocation), budget if strategy.fixed_budget else bool(budget.seconds)

@@ -27,7 +27,14 @@ def doubt(arms: Arms, i: int, bias: float) -> float:
     return spread * scale * (scale + bias)
 
 
-@allocation(beta=SHARE, trust=NON_NEGATIVE, bias=NON_NEGATIVE, c=NON_NEGATIVE, z=NON_NEGATIVE)
+@allocation(
+    beta=SHARE,
+    trust=NON_NEGATIVE,
+    bias=NON_NEGATIVE,
+    c=NON_NEGATIVE,
+    z=NON_NEGATIVE,
+    owed=NON_NEGATIVE,
+)
 def contend(
     arms: Arms,
     beta: float = 0.4,
@@ -36,21 +43,26 @@ def contend(
     forget: float = 0.5,
     c: float = 1.0,
     z: float = 1.0,
+    owed: float = 0.0,
 ) -> int:
     """Top-two sampling. The leader has the best lower bound, `z` deviations down, and gets a share
     `beta` of the pulls. The rest go to the other arm with the best upper bound, which lies
-    c * sqrt(ln t) + trust * ln(K * prior) deviations up."""
+    c * sqrt(ln t) + trust * ln(K * prior) deviations up, plus `owed` times PUCT's bonus."""
     if not arms.memory[0]:
         arms.memory[0] = 1
         for i in range(arms.count):
             arms.scratch[i] = trust * math.log(arms.count * arms.prior[i])
     reach, leader, top = c * math.sqrt(math.log(arms.t + 2)), -1, -math.inf
+    visits = 1
     for i in range(arms.count):
         arms.score[i] = math.sqrt(doubt(arms, i, bias))
+        visits += arms.visits[i]
+    owed *= math.sqrt(visits)
     for i in range(arms.count):
         middle, deviation = estimate(arms, i, forget), arms.score[i]
         lower = middle + (arms.scratch[i] - z) * deviation
         arms.score[i] = middle + (arms.scratch[i] + reach) * deviation
+        arms.score[i] += owed * arms.prior[i] / (1 + arms.visits[i] + arms.pending[i])
         if arms.open[i] and lower > top:
             leader, top = i, lower
     arms.memory[1] += beta

@@ -14,7 +14,7 @@ from mcts_purex.compiled.struct import Array, Struct, array, function
 from mcts_purex.errors import InputError, look_up
 from mcts_purex.specs import within
 
-MAX_PARAMETERS = 6
+MAX_PARAMETERS = 8
 NON_NEGATIVE, SHARE = (0.0, math.inf), (0.0, 1.0)
 
 
@@ -28,7 +28,7 @@ class BoundRule(Struct):
 @inline
 def apply(rule: BoundRule, arms: Arms) -> int:
     p = rule.parameters
-    arm = rule.choose(arms, p[0], p[1], p[2], p[3], p[4], p[5])
+    arm = rule.choose(arms, p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7])
     if not (0 <= arm < arms.count and arms.open[arm]):
         raise InputError("a rule must return the index of an open arm, and one did not")
     return arm

@@ -1,5 +1,6 @@
 """The `mcts-purex` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import signal
 import sys
 from typing import Any
@@ -8,6 +9,7 @@ import click
 
 from mcts_purex import __version__, plugins
 from mcts_purex.cli import engines, experiments, searching, training
+from mcts_purex.defaults import GC_THRESHOLD
 from mcts_purex.errors import InputError, RunError
 
 
@@ -33,6 +35,7 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Monte-Carlo tree search whose root is a pure-exploration bandit."""
+    gc.set_threshold(GC_THRESHOLD)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 

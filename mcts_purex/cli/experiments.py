@@ -167,7 +167,7 @@ def suite(out: Path, as_json: bool, **settings: Any) -> None:
     if as_json:
         return common.print_json([header])
     click.echo(
-        "Kept {positions}; dropped {all_equal} with all moves equal and {repeated} repeated.".format(
+        "Kept {positions}; dropped {all_equal} as all equal and {repeated} as repeats.".format(
             **header
         )
     )
@@ -175,5 +175,5 @@ def suite(out: Path, as_json: bool, **settings: Any) -> None:
         click.echo(f"Not valued ({reason}): {position}")
     if header["unvalued"]:
         click.echo(
-            f"{len(header['unvalued'])} could not be valued; the first line of {out} lists them all."
+            f"{len(header['unvalued'])} could not be valued; the first line of {out} has them."
         )

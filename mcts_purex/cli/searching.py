@@ -39,7 +39,8 @@ def analyse(
         if not result["move"]:
             click.echo(f"{result['position']}\nthe game is over\n")
             continue
-        heading = "{position}\n{strategy} plays {move} after {simulations:,} simulations in {cpu_seconds:.3f} s"
+        heading = "{position}\n{strategy} plays {move} after {simulations:,} simulations"
+        heading += " in {cpu_seconds:.3f} s"
         click.echo(f"{heading.format(**result)}\nline: {' '.join(result['line'][:12])}")
         rows = [
             [

@@ -25,7 +25,7 @@ class Rules(NamedTuple):
 
 
 class Game(ABC):
-    """Subclassing registers a game under its `name`. Options are numeric arguments of `__init__`."""
+    """Subclassing registers a game under its `name`. Its options are those of `__init__`."""
 
     name: ClassVar[str]
     rules: ClassVar[Rules]
@@ -106,7 +106,7 @@ class Game(ABC):
         look_up(f"{self.name} evaluator", name, self.evaluators)
         return name
 
-    def evaluator(self, name: str, tunables: Mapping[str, float]) -> Evaluator:
+    def evaluator(self, name: str, tunables: Mapping[str, float]) -> Any:
         return self.with_rules(self.equip(name, tunables))
 
     def with_rules(self, evaluator: Any) -> Any:

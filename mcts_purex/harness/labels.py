@@ -61,7 +61,7 @@ class Labeller:
         path = os.environ.get("MCTS_PUREX_LABELS") or folder / "labels.sqlite"
         with contextlib.closing(sqlite3.connect(path, timeout=60)) as cache:
             cache.execute(
-                "CREATE TABLE IF NOT EXISTS labels (oracle, text, label, PRIMARY KEY (oracle, text))"
+                "CREATE TABLE IF NOT EXISTS labels (oracle, text, label, UNIQUE (oracle, text))"
             )
             query = "SELECT label FROM labels WHERE oracle = ? AND text = ?"
             found = ((text, cache.execute(query, (self.key, text)).fetchone()) for text in texts)

@@ -30,7 +30,9 @@ class Sampler:
             if not searcher.root.count:
                 return None
             if rng.random() < whim:
-                arm = searcher.arm(rng.choices(range(searcher.root.count), searcher.root.prior)[0])
+                arm = searcher.arm(
+                    rng.choices(range(searcher.root.count), searcher.root.prior.tolist())[0]
+                )
             else:
                 searcher.spending(GLANCE).run()
                 arm = searcher.best()

@@ -1,5 +1,6 @@
 """Reading experiments and engines from TOML, and the fields that they have in common."""
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
@@ -21,14 +22,14 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def _beside(path: str, info: ValidationInfo) -> str:
+def _beside(exists: Callable[[Path], bool]) -> AfterValidator:
     """A path in a file is relative to that file. Anything else, a name say, is left alone."""
-    folder = (info.context or {}).get("folder", Path())
-    return (
-        str(found.absolute())
-        if path and (found := folder / Path(path).expanduser()).exists()
-        else path
-    )
+
+    def locate(text: str, info: ValidationInfo) -> str:
+        path = (info.context or {}).get("folder", Path()) / os.path.expanduser(text)  # noqa: PTH111
+        return str(path.absolute()) if text and exists(path) else text
+
+    return AfterValidator(locate)
 
 
 def _printable(name: str) -> str:
@@ -37,7 +38,8 @@ def _printable(name: str) -> str:
     return name
 
 
-Located = Annotated[str, AfterValidator(_beside)]
+Located = Annotated[str, _beside(os.path.isfile)]
+FileOrFolder = Annotated[str, _beside(os.path.exists)]
 Name = Annotated[str, AfterValidator(_printable)]
 BudgetText = Annotated[StrictInt | str, AfterValidator(lambda budget: Budget.parse(budget).label)]
 S = TypeVar("S", bound=BaseModel)

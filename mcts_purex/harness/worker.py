@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 import psutil
 
+from mcts_purex.defaults import GC_THRESHOLD
 from mcts_purex.plugins import Plugin
 from mcts_purex.protocols.pipe import kill_tree
 
@@ -28,6 +29,7 @@ class Task(Protocol):
 def attach(parent: int) -> None:
     """Lead a process group, so that the parent can end this worker's engines even if the worker
     is gone; and end them here if the parent goes first."""
+    gc.set_threshold(GC_THRESHOLD)
     if os.name == "posix":
         os.setpgrp()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,5 +1,6 @@
 """True values of root moves. Nothing that plays imports this."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, PositiveInt
@@ -26,11 +27,12 @@ class OracleSettings(BaseModel):
         kind = self.kind or DEFAULT_KINDS.get(game.name, "solver")
         if GAME_OF.get(kind, game.name) != game.name:
             raise InputError(f"the {kind} oracle is for {GAME_OF[kind]}, not {game.name}")
-        return {
+        oracles: dict[Kind, Callable[..., Oracle]] = {
             "bitbully": connect4.BitBully,
             "syzygy": endings.Syzygy,
             "gaviota": endings.Gaviota,
             "engine": engine.ReferenceEngine,
             "solver": solver.Solver,
             "search": reference.LongSearch,
-        }[kind](game, self.path, self.effort)
+        }
+        return oracles[kind](game, self.path, self.effort)

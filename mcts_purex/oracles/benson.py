@@ -5,7 +5,7 @@ import numpy as np
 from mcts_purex.compiled.jit import callback, inline
 from mcts_purex.compiled.struct import Array, array
 from mcts_purex.games.evaluator import Evaluator
-from mcts_purex.games.go.board import BLACK, EDGE, EMPTY, POINTS, SIDES, STRIDE, WHITE, Goban
+from mcts_purex.games.go.board import BLACK, EDGE, EMPTY, POINTS, SIDES, STRIDE, WHITE, Goban, at
 
 
 class Life(Evaluator):
@@ -69,7 +69,7 @@ def _safe_points(life: Life, board: Goban, us: int) -> int:
                         board.colour[point + step] != us or life.alive[board.head[point + step]]
                     )
             for step in SIDES:
-                head = np.int64(board.head[empty + step]) if sound and empty else 0
+                head = at(board.head[empty + step]) if sound and empty else 0
                 if (
                     board.colour[head] == us
                     and head not in previous

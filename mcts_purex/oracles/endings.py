@@ -1,6 +1,7 @@
 """Chess endings, from tables."""
 
 from abc import abstractmethod
+from pathlib import Path
 
 import chess
 import chess.gaviota
@@ -51,10 +52,11 @@ class Gaviota(Tables):
 
     def __init__(self, game: Game, path: str, effort: int | None) -> None:
         self.game, self.tables = game, chess.gaviota.PythonTablebase()
-        try:
-            self.tables.add_directory(path or "?")
-        except OSError:
-            raise InputError(f"the gaviota oracle needs a folder of tables, not {path!r}") from None
+        folders = {file.parent for file in Path(path).rglob("*.gtb.cp4")} if path else ()
+        if not folders:
+            raise InputError(f"the gaviota oracle needs a folder of .gtb.cp4 tables, not {path!r}")
+        for folder in folders:
+            self.tables.add_directory(str(folder))
 
     def value(self, board: chess.Board) -> float:
         if verdict := tablebases.by_rule(board):

@@ -17,7 +17,7 @@ class LongSearch(Oracle):
         self.searcher = Searcher(game, "uct")
         self.description = (
             f"approximate, by this program's uct with the {self.searcher.evaluator} evaluator: "
-            f"the value of the best reply after {self.limits.simulations:,} simulations beneath each move"
+            f"the best reply's value after {self.limits.simulations:,} simulations under each move"
         )
 
     def values(self, text: str) -> dict[str, float]:

@@ -29,7 +29,7 @@ class Clock:
 
     def limits(self, base: Limits, start: float) -> Limits:
         moves = self.moves or MOVES_LEFT + 8 * (not self.increment)
-        usable = max(self.remaining - RESERVE * self.overhead, 0)
+        usable = max(self.remaining - RESERVE * self.overhead, self.remaining / 10, 0)
         target = usable / moves + INCREMENT_USED * self.increment
         safe = (self.remaining - 2 * self.overhead) * (0.85 if moves == 1 else 0.5)
         deadline = start + max(min(MAX_STRETCH * target, safe), 0)
@@ -52,7 +52,7 @@ class Pacer:
         elapsed = time.perf_counter() - spending.began
         if target == math.inf:
             return
-        if root.won >= 0 or np.count_nonzero(root.allowed) == 1 and root.t > 100:
+        if root.won >= 0 or (np.count_nonzero(root.allowed) == 1 and root.t > 100):
             spending.stop()
         elif spending.planned:
             if elapsed >= target:

@@ -33,7 +33,7 @@ def back_up(walker: Walker, depth: int, reward: float, proven: bool) -> float:
     """Credit the path, given the reward of its last move. Returns that of its first."""
     tree, nodes = walker.tree, walker.tree.nodes
     gain = int(reward * UNIT + 0.5)
-    changed = tree.minimax > 0
+    changed = tree.minimax + tree.conversion > 0
     nodes[walker.path[depth]].minimax = int(reward * FULL + 0.5)
     for ply in range(depth, 0, -1):
         node = nodes[walker.path[ply]]

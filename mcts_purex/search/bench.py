@@ -2,9 +2,10 @@
 
 import time
 import zlib
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from mcts_purex.games.chess import Chess
+from mcts_purex.games.chess.board import Board
 from mcts_purex.games.chess.perft import MAX_DEPTH, leaves
 from mcts_purex.search.analysis import analyse_all
 from mcts_purex.specs import whole
@@ -30,7 +31,7 @@ class Bench(Count):
 
 def perft(fen: str = "startpos", depth: int = 5, chess960: bool = False) -> Count:
     """The number of move sequences of `depth` plies."""
-    board, depth = Chess(chess960).parse(fen), whole("depth", depth, 0, MAX_DEPTH)
+    board, depth = cast(Board, Chess(chess960).parse(fen)), whole("depth", depth, 0, MAX_DEPTH)
     leaves(board, 1)  # compiles
     start = time.thread_time()
     return Count(nodes=leaves(board, depth), cpu_seconds=time.thread_time() - start)

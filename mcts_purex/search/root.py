@@ -46,7 +46,8 @@ def review(walker: Walker, arm: int) -> int:
         bandit.value[i] = worth(tree, tree.first + i, bandit.value[i])
     node = tree.nodes[tree.first + arm]
     bandit.visits[arm] = node.visits
-    bandit.minimax[arm] = node.minimax / FULL if tree.minimax else bandit.value[arm]
+    tracked = tree.minimax + tree.conversion > 0
+    bandit.minimax[arm] = node.minimax / FULL if tracked else bandit.value[arm]
     return current(tree, node.proof)
 
 

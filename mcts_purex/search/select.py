@@ -8,15 +8,18 @@ from mcts_purex.search.tree import FULL, UNIT, Tree
 
 SETTLED = 1000  # visits, past which exploration starts to grow
 MIN_VARIANCE = 0.01  # as a share of the greatest
+# In a won position a mean is mostly the noise of rare draws, and only minimax shows progress.
+LOPSIDED = 0.47
 
 
 @inline
 def worth(tree: Tree, index: int, unvisited: float) -> float:
-    """A move's mean, leant towards its minimax value and, while it has few visits, its AMAF mean."""
+    """A move's mean, leant towards its minimax value and, while visits are few, its AMAF mean."""
     node, value = tree.nodes[index], unvisited
     if node.visits:
         value = node.total * (1 / UNIT) / node.visits
-        value += tree.minimax * (node.minimax * (1 / FULL) - value)
+        lean = tree.conversion if abs(value - 0.5) > LOPSIDED else tree.minimax
+        value += lean * (node.minimax * (1 / FULL) - value)
     if tree.rave:
         amaf = tree.amaf[index]  # weighted as by Gelly and Silver (2011)
         beta = amaf.weight / (amaf.weight + node.visits * (1 + amaf.weight / tree.rave))
@@ -39,7 +42,7 @@ def select(
 
     In a `ranked` block the unvisited children come last, most promising first.
     """
-    spread = 1 + tree.focus * (max(4 * value * (1 - value), MIN_VARIANCE) - 1)
+    spread = min(1.0, max(4 * value * (1 - value), MIN_VARIANCE) / max(tree.focus, MIN_VARIANCE))
     if priors:
         if visits > SETTLED:
             c *= 1 + tree.growth * math.log(visits / SETTLED)

@@ -61,6 +61,7 @@ class Tree(Struct):
     focus: float
     urgency: float
     minimax: float
+    conversion: float
     temperature: float
     root_temperature: float
     rave: float

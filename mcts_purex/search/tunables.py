@@ -15,11 +15,14 @@ class Tunable(NamedTuple):
 
 
 TUNABLES = {
-    "exploration": Tunable(0.7, 0, 20, "c of UCT, or of PUCT where there are priors"),
+    "exploration": Tunable(1, 0, 20, "c of UCT, or of PUCT where there are priors"),
     "growth": Tunable(0, 0, 10, "PUCT's c grows by this share per e-fold of visits past 1,000"),
-    "focus": Tunable(0, 0, 1, "how far PUCT's c shrinks with the variance of a lopsided position"),
+    "focus": Tunable(
+        0, 0, 1, "PUCT's c shrinks with a node's variance, once under this share of the greatest"
+    ),
     "urgency": Tunable(0, -1, 1, "an unvisited move is valued this far under its parent"),
     "minimax": Tunable(0, 0, 1, "weight of a subtree's minimax value against its mean"),
+    "conversion": Tunable(0, 0, 1, "the same weight, for a mean over 0.97 or under 0.03"),
     "temperature": Tunable(1, 0.1, 100, "flattens the priors below the root"),
     "root_temperature": Tunable(1, 0.1, 100, "flattens the priors at the root"),
     "rave": Tunable(0, 0, 1e6, "visits at which RAVE's weight has halved; 0 turns it off"),

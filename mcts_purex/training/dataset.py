@@ -45,5 +45,5 @@ def load(folder: Path) -> Dataset:
         raise InputError(f"{folder} holds no training shards")
     plies, game = np.concatenate([np.load(shard) for shard in shards]), Chess(chess960=True)
     boards = np.empty((len(plies), PACKED), np.uint8)
-    _replay(game.with_rules(Evaluator()), game.start(), game.start(), plies, boards)
+    _replay(game.with_rules(Evaluator()), game.setup(game.start_text), Board(), plies, boards)
     return Dataset(boards, plies["best"].copy(), plies["score"].copy())

@@ -57,7 +57,7 @@ def value_batch(
     work: Array,
     outputs: Array,
 ) -> float:
-    """Add the batch's gradient to `slopes`, write each score to `outputs`, return the summed loss."""
+    """Add the gradient to `slopes`, write each score to `outputs`, and return the summed loss."""
     (boards, scores), hidden, back, loss = data, work[0], work[1], 0.0
     for i in range(len(scores)):
         copy_bytes(board, boards[i], PACKED)
@@ -72,7 +72,7 @@ def value_batch(
             0.0,
         )
         for scale, weight in ((1.0, 1.0), (WIDE, WIDE_WEIGHT)):
-            p = _sigmoid(score / scale)
+            p = _sigmoid(float(score) / scale)
             error = p - _sigmoid(target / scale)
             loss += weight * error * error
             pull += 2 * weight * error * p * (1 - p) / scale

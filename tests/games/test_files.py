@@ -36,7 +36,8 @@ def test_epd(read, content, counters):
 
 def test_pgn(read):
     content = (
-        '\ufeff[Event "Réti"]\r\n\r\n1. e4 {a comment,\r\n1. d4} e5!? (1... c5 2. Nf3) 2.Nf3 $1 ; rest\r\n*\r\n\r\n'
+        '\ufeff[Event "Réti"]\r\n\r\n1. e4 {a comment,\r\n1. d4} e5!? '
+        "(1... c5 2. Nf3) 2.Nf3 $1 ; rest\r\n*\r\n\r\n"
         f'[FEN "{PASSANT} 0 3"]\r\n[SetUp "1"]\r\n\r\n3. exf6 1-0\r\n'
     )
     assert read(content, "BOOK.PGN") == [

@@ -14,20 +14,15 @@ from mcts_purex.games.chess.moves import legal, result
 from mcts_purex.games.evaluator import Evaluator
 from mcts_purex.games.game import Game, Rules
 
-_JUDGED = {"lookahead": 2, "minimax": 0.3, "focus": 0.8, "growth": 0.15, "root_temperature": 1.5}
-
-
-def _learned() -> tactics.Judge:
-    kernels = {"score": networks.score, "policy": networks.policy, "observe": features.observe}
-    return networks.Networks(**kernels, **networks.load_weights())
+_JUDGED = {"lookahead": 2, "conversion": 0.9, "focus": 0.4, "growth": 0.1, "urgency": 0.02}
 
 
 class Chess(Game):
     name = "chess"
     rules = Rules(legal, play, result)
     evaluators: ClassVar = {
-        "networks": _JUDGED | {"exploration": 0.6, "quiescence": 2},
-        "static": _JUDGED | {"exploration": 0.6},
+        "networks": _JUDGED | {"quiescence": 0, "temperature": 1.5, "root_temperature": 1.5},
+        "static": _JUDGED,
         "playout": {},
     }
     start_text = chess.STARTING_FEN
@@ -78,16 +73,13 @@ class Chess(Game):
     def equip(self, evaluator: str, tunables: Mapping[str, float]) -> Evaluator:
         if evaluator == "playout":
             return super().equip(evaluator, tunables)
-        judge = (
-            tactics.Judge(score=static.score, policy=static.policy)
-            if evaluator == "static"
-            else _learned()
-        )
-        judge.value, judge.quiesce, judge.exchange = (
-            tactics.value,
-            tactics.quiesce,
-            tactics.exchange,
-        )
-        judge.has_policy, judge.sharpness = True, tunables["sharpness"]
-        judge.quiescence = int(tunables["quiescence"])
-        return judge
+        if evaluator == "static":
+            judge = tactics.Judge(score=static.score, priors=static.policy)
+        else:
+            kernels = {
+                "score": networks.score,
+                "priors": networks.policy,
+                "observe": features.observe,
+            }
+            judge = networks.Networks(**kernels, **networks.load_weights())
+        return tactics.complete(judge, tunables["quiescence"], tunables["sharpness"])

@@ -39,9 +39,11 @@ def read_fen(head: str, chess960: bool = False) -> chess.Board:
     if not _OPERATIONS.match(operations):
         raise InputError(f"bad FEN {head[:100]!r}: {operations.strip()[:40]!r} is no EPD operation")
     counters = dict(re.findall(r"\b(hmvc|fmvn)\s+(\d+)", _QUOTED.sub("", operations)))
-    halfmove, fullmove = counters.get("hmvc", halfmove or 0), counters.get("fmvn", fullmove or 1)
+    halfmove, fullmove = counters.get("hmvc", halfmove), counters.get("fmvn", fullmove)
     try:
-        board = chess.Board(f"{placement} {min(int(halfmove), 9999)} {fullmove}", chess960=True)
+        board = chess.Board(
+            f"{placement} {min(int(halfmove or 0), 9999)} {fullmove or 1}", chess960=True
+        )
     except ValueError as error:
         raise InputError(f"bad FEN: {error}") from None
     _check(board)
@@ -86,7 +88,7 @@ def compile_board(board: chess.Board) -> Board:
         key ^= int(ZOBRIST[(not piece.color) << 9 | piece.piece_type << 6 | square])
     return Board(
         pieces=[word(squares) for squares in kinds],
-        sides=[word(squares) for squares in reversed(board.occupied_co)],
+        sides=[word(board.occupied_co[colour]) for colour in (chess.WHITE, chess.BLACK)],
         turn=not board.turn,
         castling=word(board.castling_rights),
         passant=board.ep_square if takers else 0,

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from mcts_purex.compiled.bits import lowest, popcount, without_lowest
-from mcts_purex.compiled.jit import callback, inline
+from mcts_purex.compiled.jit import callback
 from mcts_purex.compiled.struct import Array, array, copy_bytes, function
 from mcts_purex.games.chess.attacks import DARK
 from mcts_purex.games.chess.board import (
@@ -37,7 +37,9 @@ STALE = 160  # plies without progress, over which an advantage would fade to not
 
 class Judge(Evaluator):
     score: Callable[..., float] = function(float, Self, Board)  # as the pieces stand
+    priors: Callable[..., None] = function(None, Self, Board)
     exchange: Callable[..., int] = function(int, Board, int)
+    mating_score: Callable[..., float] = function(float, Board)
     quiesce: Callable[..., float] = function(float, Self, Board, int, float, float)
     quiescence: int
     sharpness: float
@@ -74,9 +76,10 @@ def exchange(board: Board, move: int) -> int:
         exposed = WORTH[kind]
 
 
-@inline
-def mating_score(board: Board, side: int) -> float:
-    """For a side that can force mate on a bare king, else 0: drive it to a corner, and follow."""
+@callback
+def mating_score(board: Board) -> float:
+    """Where one side can force mate on a bare king, else 0: drive it to a corner, and follow."""
+    side = 0 if without_lowest(board.sides[0]) else 1
     p, own = board.pieces, board.sides[side]
     pair = p[BISHOP] & DARK and p[BISHOP] & ~DARK
     heavy = p[ROOK] | p[QUEEN] or pair
@@ -91,7 +94,8 @@ def mating_score(board: Board, side: int) -> float:
     material = 0
     for kind in range(PAWN, KING):
         material += WORTH[kind] * popcount(p[kind])
-    return WON + 0.5 + 0.05 * min(material, 20) + 0.3 * cornered - 0.12 * apart
+    score = WON + 0.5 + 0.05 * min(material, 20) + 0.2 * cornered - 0.1 * apart
+    return score if side == board.turn else -score
 
 
 @callback
@@ -104,8 +108,7 @@ def quiesce(judge: Judge, board: Board, ply: int, alpha: float, beta: float) -> 
         count = judge.legal(board, moves)
         if not count:
             return -MATE if board.mated else 0.0
-    strong = us if without_lowest(board.sides[us]) else us ^ 1
-    best = mating_score(board, strong) * (1 if strong == us else -1)
+    best = judge.mating_score(board)
     if not best:
         best = judge.score(judge, board)
         if abs(best) > WON / 2:  # bend towards WON, keeping the order
@@ -134,4 +137,31 @@ def quiesce(judge: Judge, board: Board, ply: int, alpha: float, beta: float) -> 
 @callback
 def value(judge: Judge, board: Board) -> float:
     score = judge.quiesce(judge, board, 0, -MATE, MATE)
-    return 1 / (1 + math.exp(-score * judge.sharpness * (1 - min(board.halfmove, 100) / STALE)))
+    if abs(score) < WON:
+        score *= 1 - min(board.halfmove, 100) / STALE
+    return 1 / (1 + math.exp(-score * judge.sharpness))
+
+
+@callback
+def policy(judge: Judge, board: Board) -> None:
+    """Against a bare king, each move is tried: there, one simulation that stalemates or repeats
+    would outweigh the differences between all the others."""
+    if not judge.mating_score(board):
+        judge.priors(judge, board)
+        return
+    copy_bytes(judge.saved, board, STATE)
+    for i in range(judge.count):
+        blunder = judge.exchange(board, judge.moves[i]) < 0
+        judge.play(board, judge.moves[i])
+        board.depth += 1
+        score = 0.0 if blunder else -judge.quiesce(judge, board, MAX_PLIES, -MATE, MATE)
+        judge.logits[i] = 3 * score
+        copy_bytes(board, judge.saved, STATE)
+
+
+def complete(judge: Judge, quiescence: float, sharpness: float) -> Judge:
+    """Make an evaluator of a `score` and `priors`."""
+    judge.value, judge.policy, judge.has_policy = value, policy, True
+    judge.quiesce, judge.exchange, judge.mating_score = quiesce, exchange, mating_score
+    judge.quiescence, judge.sharpness = int(quiescence), sharpness
+    return judge

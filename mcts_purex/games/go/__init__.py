@@ -69,7 +69,8 @@ class Go(Game):
             choose=playouts.mogo,
             policy=priors.policy,
             has_policy=True,
-            room=tactics.room,
+            liberties=tactics.liberties,
+            roomy=tactics.roomy,
             answer=tactics.answer,
             shapes=shapes.table(),
         )

@@ -36,7 +36,7 @@ class Goban(Position):
     key: int
     vacant: int
     recorded: int
-    colour: Array = array(np.int8, POINTS)
+    colour: Array = array(np.int8, 512)  # all that `at` can give, so reading past the edge is safe
     head: Array = array(np.uint16, POINTS)  # the point that stands for a stone's chain
     link: Array = array(np.uint16, POINTS)  # to the next stone, in a ring
     chains: Array = array(CHAIN, POINTS)  # by head

@@ -1,4 +1,4 @@
-"""Go positions as text: settings, then moves, as in `size=5 komi=0.5 black=C3,D4 turn=w B2 pass`."""
+"""Go positions as text: settings, then moves: `size=5 komi=0.5 black=C3,D4 turn=w B2 pass`."""
 
 import math
 import re
@@ -98,8 +98,12 @@ class Record:
         )
         size, komi = number("size", given["size"]), number("komi", given["komi"])
         return cls(
-            size, komi, (black, white), look_up("turn", given["turn"].lower(), COLOURS), names
-        )  # type: ignore[arg-type]
+            whole("size", size, 2, MAX_SIZE),
+            komi,
+            (black, white),
+            look_up("turn", given["turn"].lower(), COLOURS),
+            names,
+        )
 
     def __str__(self) -> str:
         stones = (

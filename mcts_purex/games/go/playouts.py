@@ -22,7 +22,7 @@ def wasteful(reader: Reader, board: Goban, point: int) -> bool:
         if board.colour[near] == board.turn and board.head[near] != previous:
             previous = board.head[near]
             stones += board.chains[previous].stones
-    if free > 1 or reader.room(reader, board, point, board.turn) > 1:
+    if free > 1 or reader.roomy(reader, board, point, board.turn, 2):
         return False
     return stones > NAKADE or below(reader, 100) >= SACRIFICE_ODDS
 

@@ -3,7 +3,7 @@
 from mcts_purex.compiled.jit import callback
 from mcts_purex.games.go.board import EMPTY, PASS, SIDES, STRIDE, Goban, at, last_liberty
 from mcts_purex.games.go.shapes import surroundings
-from mcts_purex.games.go.tactics import ATARI, SQUEEZE, Reader, is_eye
+from mcts_purex.games.go.tactics import ATARI, SQUEEZE, Reader, is_eye, squeezed
 
 REPLY = (1.5, 1.0)  # to an atari, and to a squeeze
 CAPTURE, RESCUE, GIVES_ATARI, IN_SHAPE = 1.2, 0.8, 0.4, 0.9
@@ -20,10 +20,10 @@ def policy(reader: Reader, board: Goban) -> None:
         if point == PASS:
             logits[i] = -PASSING if board.passes and reader.result(board) == 1 else PASSING
             continue
-        code, liberties = surroundings(board, point), reader.room(reader, board, point, us)
+        code, safe = surroundings(board, point), reader.roomy(reader, board, point, us, 2) != 0
         logit = (
             IN_SHAPE * reader.shapes[code]
-            + SELF_ATARI * (liberties < 2)
+            + SELF_ATARI * (not safe)
             + OWN_EYE * is_eye(board, point, us)
         )
         capture = rescue = atari = crowd = False
@@ -31,9 +31,9 @@ def policy(reader: Reader, board: Goban) -> None:
             stone = at(point + step)
             if board.head[stone] and last_liberty(board, stone):
                 capture |= board.colour[stone] != us
-                rescue |= board.colour[stone] == us and liberties > 1
+                rescue |= board.colour[stone] == us and safe
             elif board.colour[stone] == 3 - us:
-                atari |= reader.room(reader, board, stone, us) == 2
+                atari |= squeezed(reader, board, stone)
         logit += CAPTURE * capture + RESCUE * rescue + GIVES_ATARI * atari
         row, column = point // STRIDE, point % STRIDE
         for y in range(max(row - 2, 1), min(row + 2, board.size) + 1):

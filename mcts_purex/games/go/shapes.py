@@ -1,4 +1,4 @@
-"""The 3x3 shapes of MoGo's playouts (Gelly, Wang, Munos and Teytaud, 2006): hane, cuts, the edge."""
+"""3x3 shapes for playouts, after MoGo's: hane, cuts, and moves on the edge."""
 
 import functools
 import itertools
@@ -24,7 +24,7 @@ GOOD = (
     "?OX X.O ###",
 )
 BAD = ("XO? O.O ?.?",)  # a cutting stone that is taken at once
-AROUND = tuple(STRIDE * dy + dx for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy)
+AROUND = np.array([STRIDE * dy + dx for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy])
 
 
 @functools.cache
@@ -53,6 +53,6 @@ def table() -> Array:
 @inline
 def surroundings(board: Goban, point: int) -> int:
     code = 0
-    for step in AROUND:
-        code = code << 2 | board.colour[at(point + step)]
+    for k in range(8):
+        code = code << 2 | board.colour[at(point + AROUND[k])]
     return code & 65535

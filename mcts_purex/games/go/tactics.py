@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from mcts_purex.compiled.bits import lowest, without_lowest
 from mcts_purex.compiled.jit import callback, inline
 from mcts_purex.compiled.struct import Array, array, buffer, function
 from mcts_purex.games.evaluator import Evaluator
@@ -17,14 +18,15 @@ MAX_OFFERS = 64
 
 class Reader(Evaluator):
     choose: Callable[..., int] = function(int, Self, Goban)  # a playout's next move
-    room: Callable[..., int] = function(int, Self, Goban, int, int)
+    liberties: Callable[..., int] = function(int, Self, Goban, int, int, int)
+    roomy: Callable[..., bool] = function(int, Self, Goban, int, int, int)
     answer: Callable[..., None] = function(None, Self, Goban, int)
     shapes: Array = buffer(np.bool_)
     offered: int
     offers: Array = array(np.uint16, MAX_OFFERS)
     noted: int
     ataris: Array = array(np.uint16, MAX_OFFERS)  # stones that a playout has seen in atari
-    found: Array = array(np.uint16, 4)  # liberties
+    found: Array = array(np.uint16, 8)  # liberties
 
 
 @inline
@@ -49,55 +51,59 @@ def playable(board: Goban, point: int) -> bool:
     )
 
 
-@inline
-def add_liberties(
-    reader: Reader, board: Goban, stone: int, stones: int, count: int, besides: int
-) -> int:
-    """Extend `found` by the liberties of `stones` stones of a chain, up to three in all."""
+@callback
+def liberties(reader: Reader, board: Goban, stone: int, count: int, besides: int) -> int:
+    """Extend `found[:count]` by the liberties of a stone's chain; stop at three in all."""
     found = reader.found
-    for _ in range(stones):
+    for _ in range(board.chains[board.head[at(stone)]].stones):
         for step in SIDES:
             point = at(stone + step)
-            if board.colour[point] == EMPTY and point != besides:
-                if (count < 1 or found[0] != point) and (count < 2 or found[1] != point):
-                    found[count & 3], count = point, count + 1
-                    if count == 3:
-                        return 3
+            known = (count > 0) & (found[0] == point) | (count > 1) & (found[1] == point)
+            found[count & 7] = point
+            count += (board.colour[point] == EMPTY) & (point != besides) & ~known
+        if count >= 3:
+            return 3
         stone = board.link[at(stone)]
     return count
 
 
+@inline
+def squeezed(reader: Reader, board: Goban, stone: int) -> bool:
+    """Whether a chain has just two liberties, which are then in `found`. It is a guess that one
+    with many touches has more."""
+    chain = board.chains[board.head[at(stone)]]
+    return (
+        chain.touches <= min(chain.stones + 1, 5)
+        and reader.liberties(reader, board, stone, 0, 0) == 2
+    )
+
+
 @callback
-def room(reader: Reader, board: Goban, point: int, us: int) -> int:
-    """The liberties, up to three, of a stone's chain, or of the one that a stone here would be
-    part of. A capture counts as two."""
-    if board.colour[at(point)] != EMPTY:
-        chain = board.chains[board.head[at(point)]]
-        return 3 if chain.touches > 8 else add_liberties(reader, board, point, chain.stones, 0, 0)
+def roomy(reader: Reader, board: Goban, point: int, us: int, least: int) -> bool:
+    """Whether a stone here leaves its chain `least` liberties: 2, which a capture gives, or 3."""
     count = 0
-    captures = False
-    for k in range(5):
-        stone, stones = point, 1
-        if k:
-            stone = at(point + SIDES[k - 1])
-            captures |= board.colour[stone] == 3 - us and last_liberty(board, stone) != 0
-            stones = board.chains[board.head[stone]].stones if board.colour[stone] == us else 0
-        count = add_liberties(reader, board, stone, stones, count, point)
-        if count == 3:
-            break
-    return max(count, 2 * captures)
+    for step in SIDES:
+        reader.found[count & 7] = point + step
+        count += board.colour[at(point + step)] == EMPTY
+    for step in SIDES:
+        stone = at(point + step)
+        if count >= least:
+            return True
+        if board.colour[stone] == us:
+            if board.chains[board.head[stone]].touches > 4 * least:
+                return True
+            count = reader.liberties(reader, board, stone, count, point)
+        elif board.head[stone] and least == 2 and last_liberty(board, stone):
+            return True
+    return count >= least
 
 
 @inline
 def offer(reader: Reader, board: Goban, point: int, least: int) -> None:
     """List a move if it may be played and leaves the stone at least so many liberties."""
-    if (
-        point != board.ko
-        and reader.offered < MAX_OFFERS
-        and reader.room(reader, board, point, board.turn) >= least
-    ):
-        reader.offers[reader.offered] = point
-        reader.offered += 1
+    reader.offers[reader.offered & MAX_OFFERS - 1] = point
+    if point != board.ko and reader.offered < MAX_OFFERS - 1:
+        reader.offered += reader.roomy(reader, board, point, board.turn, least)
 
 
 ATARI, SQUEEZE, SHAPE = range(3)
@@ -112,10 +118,15 @@ def answer(reader: Reader, board: Goban, kind: int) -> None:
     """
     us, last, reader.offered = board.turn, board.last, 0
     if kind == SHAPE:
-        for step in AROUND:
-            point = at(last + step)
-            if board.colour[point] == EMPTY and reader.shapes[surroundings(board, point)]:
-                offer(reader, board, point, 2)
+        good = 0  # gathered first, since which points are empty cannot be predicted
+        for k in range(8):
+            point = at(last + AROUND[k])
+            good |= (
+                (board.colour[point] == EMPTY) & reader.shapes[surroundings(board, point)]
+            ) << k
+        while good:
+            offer(reader, board, last + AROUND[lowest(good)], 2)
+            good = without_lowest(good)
         return
     for k in range(5):
         stone = at(last + SIDES[k - 1]) if k else last
@@ -126,12 +137,12 @@ def answer(reader: Reader, board: Goban, kind: int) -> None:
                 continue
             offer(reader, board, last_liberty(board, stone), 2)
         else:
-            if reader.room(reader, board, stone, us) != 2:
+            if not squeezed(reader, board, stone):
                 continue
-            liberties = reader.found[0], reader.found[1]
-            for point in liberties:  # an atari is worth giving only if the way out is narrow
-                other = liberties[0] + liberties[1] - point
-                if k or reader.room(reader, board, other, 3 - us) < 3:
+            pair = reader.found[0], reader.found[1]
+            for point in pair:  # an atari is worth giving only if the way out is narrow
+                other = pair[0] + pair[1] - point
+                if k or not reader.roomy(reader, board, other, 3 - us, 3):
                     offer(reader, board, point, 3 if k else 2)
         for _ in range(board.chains[board.head[stone]].stones if k else 0):
             for step in SIDES:

@@ -30,7 +30,8 @@ def look(k: int) -> dict[str, Any]:
 def legend(figure: Figure) -> Figure:
     """Adds the legend, and keeps users' names from being read as formulas."""
     axes = figure.axes[0]
-    handles, labels = (items[:MAX_LEGEND] for items in axes.get_legend_handles_labels())
+    handles, labels = axes.get_legend_handles_labels()
+    del handles[MAX_LEGEND:], labels[MAX_LEGEND:]
     names: list[Text] = axes.get_yticklabels() if axes.yaxis_inverted() else []
     if handles:
         names += figure.legend(

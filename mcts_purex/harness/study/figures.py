@@ -82,7 +82,9 @@ def bounds_over_regret(rows: pd.DataFrame, means: Sequence[float]) -> Figure:
                     linewidth=1,
                     label=f"  {title}",
                 )
-    axes.plot(grid, [bounds.remark_2(count, n) for n in grid], "k:", label="Remark 2 (minimax)")
+    axes.plot(
+        grid, [bounds.remark_2(count, n) or np.nan for n in grid], "k:", label="Remark 2 (minimax)"
+    )
     axes.set_yscale("log")
     axes.set_ylim(1e-7, 3)
     return legend(figure)

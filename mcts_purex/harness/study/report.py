@@ -22,10 +22,12 @@ SELECT strategy, budget, source, avg(regret) regret, avg(error) error, avg(cumul
     avg(pulls) pulls, avg(seconds) seconds
 FROM decisions JOIN positions USING (suite, position) WHERE suite = ? GROUP BY 1, 2, 3"""
 SHARES = """
-SELECT strategy, sum(best) / sum(pulls) best, sum(second) / sum(pulls) second, sum(third) / sum(pulls) third
+SELECT strategy, sum(best) / sum(pulls) best, sum(second) / sum(pulls) second,
+    sum(third) / sum(pulls) third
 FROM decisions WHERE suite = ? AND budget = ? GROUP BY 1"""
 FAILURES = f"""
-SELECT position, text, move_values, avg(regret) FROM decisions JOIN positions USING (suite, position)
+SELECT position, text, move_values, avg(regret)
+FROM decisions JOIN positions USING (suite, position)
 WHERE suite = ? AND budget = ? GROUP BY 1 HAVING avg(regret) > 0 ORDER BY 4 DESC, 1 LIMIT {WORST}"""
 CHOICES = """
 SELECT move, count(*) FROM decisions WHERE suite = ? AND position = ? AND budget = ?
@@ -33,7 +35,8 @@ GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 3"""
 DECISIONS = """
 SELECT suite, text, source, repeat, strategy, budget, move, regret, cumulative, pulls, seconds
 FROM decisions JOIN positions USING (suite, position)"""
-COLUMNS = "suite position source repeat strategy budget move simple_regret cumulative_regret simulations cpu_seconds"
+COLUMNS = """suite position source repeat strategy budget move simple_regret cumulative_regret
+simulations cpu_seconds"""
 
 
 def table(rows: list[dict[str, Any]]) -> Table:

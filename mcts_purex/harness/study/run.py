@@ -120,7 +120,8 @@ class Plan:
         described[self.part.title] = self.suite.model_dump(exclude={"positions"}) | {
             "means": self.part.means,
             "baseline": self.part.baseline and str(Strategy.parse(self.part.baseline)),
-            "search": f"{self.pins.get('evaluator')} evaluator, proving {'on' if self.part.proving else 'off'}",
+            "search": f"{self.pins.get('evaluator')} evaluator, "
+            f"proving {'on' if self.part.proving else 'off'}",
         }
         parameters = {
             full: {
@@ -179,7 +180,7 @@ def study(
 ) -> list[dict[str, Any]]:
     """Run or resume a study, write its report to `out`, and return a row per strategy and budget.
 
-    `overrides` are keys of the TOML file. With no file and nothing to search, the built-in study runs.
+    `overrides` are keys of the TOML file. With nothing to search, the built-in study runs.
     """
     if not file and not any(overrides.get(key) for key in ("game", "positions", "means", "suites")):
         file = BUILT_IN

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mcts_purex.bandit.bernoulli import MAX_TRIALS
 from mcts_purex.defaults import MAX_HASH
-from mcts_purex.harness.settings import BudgetText, Located, Name, Settings
+from mcts_purex.harness.settings import BudgetText, FileOrFolder, Located, Name, Settings
 from mcts_purex.harness.suites import MAX_POSITIONS
 from mcts_purex.oracles import OracleSettings
 
@@ -14,7 +14,7 @@ STRATEGIES = ["uct", "uniform/eba", "ucb:alpha={0.02,0.25,2}/{mpa,eba}", "sequen
 
 
 class Oracle(OracleSettings):
-    path: Located = ""
+    path: FileOrFolder = ""
 
 
 class Part(Settings):

@@ -1,4 +1,4 @@
-"""Regret with intervals. The unit is the source of a position: repeats and siblings are averaged."""
+"""Regret with intervals. The unit is a position's source: repeats and siblings are averaged."""
 
 from typing import Any
 

@@ -52,10 +52,10 @@ def estimate(counts: Sequence[int]) -> Estimate:
             def drop(score: float) -> float:
                 return top - given_score(counts, score) - UNLIKELY
 
-            return brentq(drop, mean, edge) if abs(score - edge) > 1e-6 and drop(edge) > 0 else None
+            return brentq(drop, mean, edge) if score != round(edge) and drop(edge) > 0 else None
 
         centre = min(max(score, 0.5 / games), 1 - 0.5 / games) if score in (0, 1) else score
-        low, high = bound(1e-9), bound(1 - 1e-9)
+        low, high = bound(1e-13), bound(1 - 1e-13)
         z = math.copysign(math.sqrt(2 * max(top - given_score(counts, 0.5), 0)), score - 0.5) * (
             score != 0.5
         )

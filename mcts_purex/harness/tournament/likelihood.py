@@ -52,19 +52,25 @@ def given_normalised(counts: Sequence[int], elo: float) -> float:
         variance = shares @ (outcomes - mean) ** 2
         return outcomes - 0.5 - t * ((outcomes - mean) ** 2 + variance) / (2 * math.sqrt(variance))
 
-    # From a start that meets the constraint, the excess has both signs however large t is.
-    def sloped(slope: float) -> Array:
-        return (odds := np.exp(slope * outcomes)) / odds.sum()
+    def climb(peak: float) -> float:
+        """From a start that meets the constraint, the excess has both signs however large t is."""
 
-    shares = sloped(brentq(lambda slope: sloped(slope) @ excess(sloped(slope)), -40, 40))
-    for _ in range(500):
-        step = _tilt(weights / weights.sum(), excess(shares)) - shares
-        while (moved := excess(shares + step)).min() >= 0 or moved.max() <= 0:
-            step /= 2
-        shares += step / (1 + abs(t))
-        if np.abs(step).max() < 1e-10:
-            break
-    return float(weights @ np.log(shares))
+        def peaked(slope: float) -> Array:
+            return (odds := np.exp(-slope * abs(outcomes - peak))) / odds.sum()
+
+        shares = peaked(brentq(lambda slope: peaked(slope) @ excess(peaked(slope)), -1, 60))
+        for _ in range(500):
+            step = _tilt(weights / weights.sum(), excess(shares)) - shares
+            while (moved := excess(shares + step)).min() >= 0 or moved.max() <= 0:
+                step /= 2
+            shares += step / (1 + abs(t))
+            if np.abs(step).max() < 1e-10:
+                break
+        return float(weights @ np.log(shares))
+
+    # A large t can be met near any outcome on its side of ½, and each has a maximum of its own.
+    peaks = outcomes[(outcomes - 0.5) * t > 0] if abs(t) > 0.5 else [float(t > 0)]
+    return max(map(climb, peaks))
 
 
 def expected_score(elo: float) -> float:

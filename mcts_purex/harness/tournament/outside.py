@@ -116,7 +116,8 @@ class UciPlayer(OutsidePlayer):
         words = [f"movestogo {own.moves}"] if own.moves else []
         for side, clock in zip("wb", (clock or own for clock in turn.clocks), strict=True):
             words += [
-                f"{side}time {max(1, int(1000 * clock.remaining))} {side}inc {int(1000 * clock.increment)}"
+                f"{side}time {max(1, int(1000 * clock.remaining))}",
+                f"{side}inc {int(1000 * clock.increment)}",
             ]
         return " ".join(words)
 

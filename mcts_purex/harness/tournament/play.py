@@ -1,5 +1,6 @@
 """Playing one game, and a worker's task: some openings, each with both colours."""
 
+import functools
 import json
 import time
 from collections.abc import Sequence
@@ -89,7 +90,8 @@ class Pairs:
     openings: Sequence[tuple[int, str]]  # with the number of each pair
 
     def __str__(self) -> str:
-        return f"{self.engines[0].name} against {self.engines[1].name}, from pair {self.openings[0][0] + 1}"
+        a, b = self.engines
+        return f"{a.name} against {b.name}, from pair {self.openings[0][0] + 1}"
 
     def run(self) -> list[tuple[Any, ...]]:
         """Rows of the store's `pairs`."""
@@ -100,11 +102,11 @@ class Pairs:
             (
                 kept(
                     (self.game, engine.model_dump_json()),
-                    lambda engine=engine: hire(game, engine),
+                    functools.partial(hire, game, engine),
                     most=3,
                 ),
                 engine,
-            )  # type: ignore[misc]
+            )
             for engine in self.engines
         ]
         for pair, opening in self.openings:

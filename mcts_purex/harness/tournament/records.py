@@ -47,13 +47,15 @@ def records(store: Store, standings: Standings) -> Iterator[Record]:
                 yield Record(f"{pair + 1}.{k + 1}", names, reward, played)
 
 
-def _comment(score: list[int] | None, milliseconds: int, sign: int) -> str:
+def _comment(score: Score | None, milliseconds: int, sign: int) -> str:
     """PGN's evaluations are from White's side."""
-    seconds = f"[%emt {milliseconds // 3600000}:{milliseconds // 60000 % 60:02}:{milliseconds % 60000 / 1000:06.3f}]"
+    minutes, rest = divmod(milliseconds, 60_000)
+    seconds = f"[%emt {minutes // 60}:{minutes % 60:02}:{rest / 1000:06.3f}]"
     if not score:
         return f"{{ {seconds} }}"
-    centipawns, mate = Score(*score)
-    return f"{{ [%eval {f'{sign * centipawns / 100:.2f}' if mate is None else f'#{sign * mate}'}] {seconds} }}"
+    centipawns, mate = score
+    shown = f"{sign * centipawns / 100:.2f}" if mate is None else f"#{sign * mate}"
+    return f"{{ [%eval {shown}] {seconds} }}"
 
 
 def _pgn(record: Record, event: str, date: str, game: str, control: str) -> str:
@@ -78,7 +80,7 @@ def _pgn(record: Record, event: str, date: str, game: str, control: str) -> str:
             "{ book }"
             if k < 0
             else _comment(played.scores[k], played.milliseconds[k], -1 if ply % 2 else 1)
-        )  # type: ignore[arg-type]
+        )
         ply += 1
     words += [f"{{ {re.sub(r'[{}%]', '?', played.reason)} }}", record.result]
     lines = [""]

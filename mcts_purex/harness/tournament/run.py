@@ -31,7 +31,7 @@ Watch = Callable[[list[dict[str, Any]]], None]
 
 
 class Event:
-    """A tournament's settings, checked: everything that can be refused is, before the first game."""
+    """A tournament's settings, checked: whatever can be refused is, before the first game."""
 
     def __init__(self, config: Tournament) -> None:
         self.config, self.plugins = config, load_plugins(config.plugins)
@@ -191,7 +191,7 @@ def tournament(
     watch: Watch = lambda standings: None,
     **overrides: Any,
 ) -> list[dict[str, Any]]:
-    """Run or resume a tournament, write its games and report to `out`, and return a row per pairing.
+    """Run or resume a tournament, write its games and report to `out`, and return its pairings.
 
     `overrides` are keys of the TOML file. `watch` is given the rows as they stand.
     """

@@ -18,7 +18,7 @@ from mcts_purex.bandit.strategy import Strategy
 from mcts_purex.defaults import MAX_HASH, MAX_THREADS
 from mcts_purex.errors import InputError
 from mcts_purex.harness import settings
-from mcts_purex.harness.settings import BudgetText, Located, Name, Settings
+from mcts_purex.harness.settings import BudgetText, FileOrFolder, Located, Name, Settings
 from mcts_purex.machine import find_program
 from mcts_purex.specs import sweep
 
@@ -102,7 +102,7 @@ class Adjudication(Settings):
     resign: Resign | None = None
     draw: Draw | None = None
     max_moves: PositiveInt | None = None
-    tablebases: Located | None = None
+    tablebases: FileOrFolder | None = None
 
 
 class Sprt(Settings):
@@ -145,7 +145,7 @@ class Tournament(Limited):
             players.append(engine.model_copy(update={"name": name}))
         if not 2 <= len(players) <= (2 if self.sprt or self.format == "match" else MAX_PLAYERS):
             raise InputError(
-                f"{len(players)} engines given: a match or SPRT needs 2, other formats 2 to {MAX_PLAYERS}"
+                f"{len(players)} engines given: a match or SPRT needs 2, others 2 to {MAX_PLAYERS}"
             )
         return players
 

@@ -10,7 +10,8 @@ from mcts_purex.harness.tournament.likelihood import llr
 from mcts_purex.harness.tournament.settings import Sprt
 
 LOOKS = 100  # the test looks after each pair at first, then whenever they have grown by a hundredth
-RESULTS = "SELECT pair, a, b, points, wins, losses, a_forfeits, b_forfeits, digest FROM pairs ORDER BY pair"
+RESULTS = """SELECT pair, a, b, points, wins, losses, a_forfeits, b_forfeits, digest
+FROM pairs ORDER BY pair"""
 
 
 @dataclass

@@ -48,7 +48,8 @@ class Commands:
         if not words or words[0] not in NAMES:
             raise InputError("unknown command")
         if words[0] == "lz-analyze":
-            return self._analyze(words[1:], write)
+            self._analyze(words[1:], write)
+            return None
         command = getattr(self, words[0])
         try:
             inspect.signature(command).bind(*words[1:])
@@ -111,7 +112,7 @@ class Commands:
     def reg_genmove(self, colour: str) -> str:
         timer = self.timers[_colour(colour)]
         return self.player.choose(
-            self.table, _colour(colour), timer and timer.clock(self.table.board.vacant)
+            self.table, _colour(colour), timer.clock(self.table.board.vacant) if timer else None
         )
 
     def genmove(self, colour: str) -> str:

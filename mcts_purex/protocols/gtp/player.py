@@ -3,7 +3,6 @@
 import gc
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,14 +11,14 @@ from mcts_purex.bandit.spending import Limits
 from mcts_purex.compiled.random import derive
 from mcts_purex.defaults import HASH
 from mcts_purex.games.go import Go, notation, playouts
-from mcts_purex.games.go.board import BLACK, EMPTY, PASS, SIDES, WHITE, Goban
+from mcts_purex.games.go.board import BLACK, EMPTY, SIDES, WHITE, Goban
 from mcts_purex.games.go.rules import margin
 from mcts_purex.protocols.clock import Clock, Pacer
 from mcts_purex.protocols.gtp.table import Table, turn_to
 from mcts_purex.search.searcher import Searcher
 
 UNTIMED = "1s"
-HOPELESS, CERTAIN = 0.04, 500  # resign under this value, once it rests on so many visits
+HOPELESS, CERTAIN = 0.04, 500  # resign under this mean, after so many simulations
 SURVEY = 400  # playouts that decide which stones are dead
 
 
@@ -65,7 +64,8 @@ class Player:
         self.begin(table, colour)
         searcher.spending(clock.limits(limits, start) if clock else limits).run(Pacer(searcher))
         arm = searcher.best()
-        if self.resign and arm.value < HOPELESS and arm.visits >= CERTAIN:
+        sure = arm.proof < 0 or (searcher.root.t >= CERTAIN and arm.pulls > 1)
+        if self.resign and sure and arm.mean < HOPELESS:
             return "resign"
         return arm.move
 

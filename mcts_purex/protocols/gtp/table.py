@@ -7,7 +7,7 @@ import numpy as np
 from mcts_purex.errors import InputError
 from mcts_purex.games.evaluator import MAX_MOVES
 from mcts_purex.games.go import notation
-from mcts_purex.games.go.board import BLACK, Goban, play
+from mcts_purex.games.go.board import BLACK, POINTS, STRIDE, Goban, play
 from mcts_purex.games.go.rules import legal
 
 
@@ -45,6 +45,6 @@ class Table:
     def __str__(self) -> str:
         size = self.board.size
         letters = f"   {' '.join(notation.LETTERS[:size])}"
-        grid = self.board.colour.reshape(notation.STRIDE, -1)[1 : size + 1, 1 : size + 1]
+        grid = self.board.colour[:POINTS].reshape(STRIDE, STRIDE)[1 : size + 1, 1 : size + 1]
         rows = [f"{y:2} {' '.join('.XO'[c] for c in row)} {y}" for y, row in enumerate(grid, 1)]
         return "\n".join(["", letters, *reversed(rows), letters])

@@ -1,5 +1,6 @@
 """The UCI engine. This module only reads commands, so `uci` is answered before Numba loads."""
 
+import gc
 import io
 import sys
 import threading
@@ -8,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mcts_purex import __version__
+from mcts_purex.defaults import GC_THRESHOLD
 from mcts_purex.errors import InputError
 from mcts_purex.protocols.uci.options import OPTIONS, read_option
 
@@ -79,6 +81,7 @@ class Session:
 
 def main() -> None:
     """Speak UCI on standard input and output."""
+    gc.set_threshold(GC_THRESHOLD)
     lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="replace")
     replies = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", line_buffering=True)
     Session(lambda line: replies.write(line + "\n")).run(lines)

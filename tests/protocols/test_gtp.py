@@ -1,0 +1,124 @@
+import re
+import time
+
+import pytest
+from support import run
+
+from mcts_purex.protocols.gtp import serve
+from mcts_purex.protocols.gtp.commands import Commands
+from mcts_purex.protocols.gtp.player import Player
+from mcts_purex.protocols.gtp.timekeeping import Timer
+
+# Black holds the three left columns of a 7x7 board and more, with one dead white stone inside.
+WALLS = [
+    "boardsize 7",
+    "komi 0.5",
+    *(f"play {c} {x}{y}" for c, x in ("bD", "wE") for y in range(1, 8)),
+]
+
+
+@pytest.fixture
+def ask():
+    commands = Commands(Player(budget=1500, hash_mb=8))
+
+    def ask(*lines):
+        said = []
+        serve(commands, lines, said.append)
+        return "".join(said).split("\n\n")[-2]
+
+    return ask
+
+
+def test_framing_over_a_real_pipe():
+    done = run(
+        "gtp",
+        "--budget",
+        "20",
+        input="# hello\r\n\r\n7\tprotocol_version # two\r\n8 fly\nknown_command undo\nquit\nname\n",
+    )
+    assert done.stdout == "=7 2\n\n?8 unknown command\n\n= true\n\n= \n\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "play b E5",
+        "play b",
+        "play x A1",
+        "play b Z9",
+        "play b A10",
+        "play b I1",
+        "boardsize 20",
+        "boardsize x",
+        "komi nan",
+        "genmove",
+        "fixed_handicap 2",
+        "loadsgf none.sgf",
+        "time_settings 1 2",
+        "final_status_list odd",
+        "lz-analyze soon",
+        "obey",
+    ],
+)
+def test_bad_input_changes_nothing(ask, line):
+    before = ask("play w E5", "showboard")
+    assert ask(line).startswith("? ")
+    assert ask("showboard") == before
+
+
+def test_any_order_ko_and_undo(ask):
+    before = ask(
+        "boardsize 5",
+        *(f"play b {v}" for v in ("a2", "b1", "b3")),
+        *(f"play w {v}" for v in ("c1", "c3", "d2", "b2")),
+        "showboard",
+    )
+    assert ask("play b c2") == "= "
+    assert ask("play w b2") == ask("play w a1") == "? illegal move"
+    assert ask("undo", "showboard") == before
+    assert ask("clear_board", "undo") == "? cannot undo"
+
+
+def test_handicap(ask):
+    assert ask("boardsize 19", "fixed_handicap 7") == "= D4 Q16 D16 Q4 D10 Q10 K10"
+    assert len(set(ask("boardsize 9", "place_free_handicap 12").split())) == 13
+    assert ask("clear_board", "set_free_handicap A1 A1") == "? bad vertex list"
+    assert ask("boardsize 6", "fixed_handicap 2") == "? invalid number of stones"
+
+
+def test_loadsgf(ask, tmp_path):
+    (path := tmp_path / "a game.sgf").write_text("(;SZ[5]KM[3]AB[aa];W[cc];B[bb])")
+    assert [ask(f"loadsgf {path} {upto}", "showboard").count("X") for upto in ("2", "")] == [1, 2]
+
+
+def test_scoring_removes_dead_stones(ask):
+    assert ask(*WALLS, "play w A1", "final_status_list dead") == "= A1"
+    assert ask("final_score") == "= B+6.5"
+
+
+def test_passes_when_that_wins_and_resigns_when_all_is_lost(ask):
+    assert ask(*WALLS, "play w pass", "genmove b") == "= pass"
+    assert ask(*WALLS, "komi 100", "genmove b") == "= resign"
+    assert re.fullmatch(r"= [A-G]\d", ask(*WALLS, "play w A1", "play w pass", "genmove b"))
+
+
+def test_lz_analyze_reports_until_the_next_command():
+    said = []
+
+    def lines():
+        yield "3 lz-analyze w interval 1"
+        while len(said) < 3:
+            time.sleep(0.01)
+        yield "name"
+
+    serve(Commands(Player(hash_mb=8)), lines(), said.append)
+    assert said[0] == "=3\n" and said[-2:] == ["\n", "= mcts-purex\n\n"]
+    assert re.match(r"info move \w+ visits \d+ winrate \d+ prior \d+ order 0 pv \w+", said[1])
+
+
+def test_the_clock_runs_from_main_time_into_overtime():
+    timer = Timer(10, period=30, period_stones=2)
+    timer.spend(12)
+    assert (timer.left, timer.stones) == (28, 1)
+    timer.spend(5)
+    assert (timer.clock(50).remaining, timer.clock(50).moves) == (30, 2)

@@ -1,0 +1,293 @@
+import queue
+import subprocess
+import sys
+import threading
+import time
+
+import chess
+import chess.engine
+import chess.syzygy
+import pytest
+from support import COMMAND, EXAMPLES, outside
+
+from mcts_purex.bandit.spending import Limits
+from mcts_purex.protocols.clock import Clock
+from mcts_purex.protocols.uci import Session
+
+MATE_IN_TWO = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"
+
+
+class Gui:
+    def __init__(self):
+        self.lines, self.replies = queue.Queue(), queue.Queue()
+        self.session = Session(self.replies.put)
+        self.thread = threading.Thread(target=self.session.run, args=(iter(self.lines.get, None),))
+        self.thread.start()
+
+    def until(self, start, *commands):
+        for command in commands:
+            self.lines.put(command)
+        said = []
+        while not said or not said[-1].startswith(start):
+            said.append(self.replies.get(timeout=120))
+        return said
+
+    def go(self, position, go):
+        return self.until("bestmove", f"position {position}", f"go {go}")
+
+    def move(self, position, go):
+        return self.go(position, go)[-1].split()[1]
+
+
+@pytest.fixture
+def gui():
+    gui = Gui()
+    gui.until("readyok", "setoption name Hash value 16", "isready")
+    yield gui
+    gui.lines.put("quit")
+    gui.thread.join()
+
+
+def field(line, name):
+    return line.split(f" {name} ")[1].split()[0]
+
+
+def test_uci_is_answered_without_numba():
+    script = "import sys; from mcts_purex.protocols.uci import main; main()"
+    script += "; print('numba' in sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=b"\xef\xbb\xbfuci\r\n", capture_output=True
+    )
+    assert done.stdout.split()[-2:] == [b"uciok", b"False"] and done.returncode == 0
+
+
+@pytest.mark.parametrize(
+    "go",
+    [
+        "wtime 1 btime 1",
+        "wtime 0 btime 0",
+        "wtime -50 btime 100 winc -1",
+        "btime 200",
+        "wtime 300 btime 300 movestogo 1",
+        "movetime 0",
+        "movetime 20 nodes 99999999999999",
+        "depth 3",
+        "depth 99 nodes 0",
+        "nodes many",
+        "mate 1",
+        "mate 30 movetime 50",
+    ],
+)
+def test_every_go_gives_a_legal_line(gui, go):
+    *_, info, best = gui.go("startpos", go)
+    board = chess.Board()
+    for move in info.split(" pv ")[1].split():
+        board.push_uci(move)
+    assert best.split()[1] == board.move_stack[0].uci()
+
+
+@pytest.mark.parametrize("strategy", ["uniform/eba", "sequential-halving/eba", "ucb/edp"])
+def test_line_one_is_the_move_played(gui, strategy):
+    gui.until(
+        "readyok",
+        f"setoption name STRATEGY value {strategy}",
+        "setoption name multipv value 3",
+        "setoption name UCI_ShowWDL value TRUE",
+        "isready",
+    )
+    *_, first, second, third, best = gui.go("startpos", "nodes 700")
+    assert field(first, "pv") == best.split()[1] and field(first, "nodes") == "700"
+    assert len({field(line, "pv") for line in (first, second, third)}) == 3
+    assert sum(map(int, first.split(" wdl ")[1].split()[:3])) == 1000
+
+
+def test_searchmoves_and_mate(gui):
+    assert gui.move(f"fen {MATE_IN_TWO}", "searchmoves a1a2 a1a3 nodes 500") in ("a1a2", "a1a3")
+    assert " score mate 2 " in gui.go(f"fen {MATE_IN_TWO}", "mate 2")[-2]
+    assert " score mate -1 " in gui.go(f"fen {MATE_IN_TWO} moves a1a6", "nodes 5000")[-2]
+
+
+@pytest.mark.parametrize(
+    ("go", "release"),
+    [
+        ("infinite", "stop"),
+        ("ponder wtime 300 btime 300", "ponderhit"),
+        ("ponder movetime 1", "stop"),
+    ],
+)
+@pytest.mark.parametrize("position", ["startpos", f"fen {MATE_IN_TWO}"])
+def test_bestmove_waits_to_be_released(gui, position, go, release):
+    gui.until(
+        "readyok",
+        "setoption name Strategy value sequential-halving/eba",
+        f"position {position}",
+        f"go {go}",
+        "isready",
+    )
+    time.sleep(0.1)
+    assert not any(line.startswith("bestmove") for line in gui.until("readyok", "isready"))
+    assert "0000" not in gui.until("bestmove", release)[-1]
+    assert gui.until("readyok", "stop", "isready") == ["readyok"]
+
+
+def test_finished_and_repeated_roots(gui):
+    assert gui.go("startpos moves f2f3 e7e5 g2g4 d8h4", "depth 1") == [
+        "info depth 0 score mate 0",
+        "bestmove 0000",
+    ]
+    assert gui.move("fen 7k/5Q2/8/8/8/8/8/K7 b - - 0 1", "infinite") == "0000"
+    assert gui.move("startpos moves" + " g1f3 g8f6 f3g1 f6g8" * 3, "nodes 50") != "0000"
+
+
+def test_a_lost_side_repeats_what_the_game_has_seen_twice(gui):
+    shuffle = "fen 6k1/8/8/8/8/8/8/QR4K1 w - - 0 1 moves" + " g1h1 g8h7 h1g1 h7g8" * 2
+    assert gui.move(shuffle.rpartition(" ")[0], "nodes 2000") == "h7g8"
+
+
+@pytest.mark.parametrize(
+    ("position", "cause"),
+    [("fen 8/8 w - -", "FEN"), ("startpos moves e2e4 e2e4", "e2e4"), ("", "expected")],
+)
+def test_a_bad_position_is_not_searched(gui, position, cause):
+    gui.go("startpos", "nodes 10")
+    said = gui.go(position, "nodes 10")
+    assert said[0].startswith("info string") and cause in said[0] and said[-1] == "bestmove 0000"
+    assert gui.move("startpos moves e2e4", "nodes 10")[1] in "78"
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        "Hash value 0",
+        "Hash value big",
+        "Hash value 1000000",
+        "Strategy value uniform/mpa",
+        "Budget value soon",
+        "Nope value 1",
+        "SyzygyPath value nowhere",
+        "Tunables value c=1",
+        "Plugin value none.py",
+    ],
+)
+def test_a_bad_option_is_reported_and_changes_nothing(gui, option):
+    before = dict(gui.session.engine.options)
+    assert gui.until("readyok", f"setoption name {option}", "isready")[0].startswith(
+        "info string error"
+    )
+    assert gui.session.engine.options == before
+
+
+def test_the_clock_overrides_the_budget(gui):
+    gui.until("readyok", "setoption name Budget value 123", "isready")
+    assert field(gui.go("startpos", "wtime 9999999")[-2], "nodes") == "123"
+    gui.until("readyok", "setoption name Budget value 1000s", "isready")
+    assert gui.move("startpos", "wtime 200") != "0000"
+
+
+def test_a_plugin_rule_plays(gui):
+    said = gui.until(
+        "readyok",
+        f"setoption name Plugin value {EXAMPLES / 'greedy.py'}",
+        "setoption name Strategy value epsilon-greedy/cautious",
+        "isready",
+    )
+    assert said == ["readyok"] and gui.move("startpos", "nodes 99") != "0000"
+
+
+def test_castling_is_written_as_the_gui_asks(gui):
+    position = "fen 4k3/8/8/8/8/8/8/4K2R w K - 0 1"
+    assert gui.move(position, "nodes 9 searchmoves e1g1") == "e1g1"
+    gui.until("readyok", "setoption name UCI_Chess960 value true", "isready")
+    assert gui.move(position, "nodes 9 searchmoves e1h1") == "e1h1"
+
+
+def test_openings_vary_from_game_to_game_unless_seeded(gui):
+    def openings():
+        return {
+            gui.until("bestmove", "ucinewgame", "position startpos", "go movetime 9999 nodes 3000")[
+                -1
+            ]
+            for _ in range(20)
+        }
+
+    assert len(openings()) > 1
+    gui.until("readyok", "setoption name Seed value 7", "isready")
+    assert len(openings()) == 1
+
+
+def test_limited_strength_searches_less(gui):
+    nodes = []
+    for elo in (1400, 2000):
+        gui.until(
+            "readyok",
+            "setoption name UCI_LimitStrength value true",
+            f"setoption name UCI_Elo value {elo}",
+            "isready",
+        )
+        nodes.append(int(field(gui.go("startpos", "wtime 9999999")[-2], "nodes")))
+    assert nodes[0] < nodes[1] < 5000
+
+
+def test_tables_choose_the_only_win(gui):
+    gui.until("readyok", f"setoption name SyzygyPath value {outside('syzygy')}", "isready")
+    *_, info, best = gui.go("fen 8/8/8/8/8/k7/6P1/7K w - - 0 1", "nodes 1")
+    with chess.syzygy.open_tablebase(str(outside("syzygy"))) as tables:
+        (board := chess.Board("8/8/8/8/8/k7/6P1/7K w - - 0 1")).push_uci(best.split()[1])
+        assert tables.probe_wdl(board) == -2 and int(field(info, "cp")) > 1000
+
+
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "8/8/8/4k3/8/8/8/KQ6 w - - 0 1",
+        "8/8/8/4k3/8/8/8/KR6 w - - 0 1",
+        "7r/8/8/3K4/8/8/8/k7 b - - 0 1",
+    ],
+)
+def test_mates_a_bare_king_against_best_defence(gui, fen):
+    board = chess.Board(fen)
+    with chess.syzygy.open_tablebase(str(outside("syzygy"))) as tables:
+
+        def lasts(move):
+            (after := board.copy(stack=False)).push(move)
+            return tables.probe_dtz(after) or 999
+
+        while not (board.is_game_over() or board.is_fifty_moves() or board.is_repetition()):
+            if len(board.move_stack) % 2:
+                board.push(max(board.legal_moves, key=lasts))
+            else:
+                board.push_uci(
+                    gui.move(
+                        f"fen {fen} moves {' '.join(map(str, board.move_stack))}", "nodes 20000"
+                    )
+                )
+    assert board.is_checkmate()
+
+
+@pytest.mark.parametrize(
+    "clock", [Clock(60, 1), Clock(0.05), Clock(5, 0, 1), Clock(0.2, 10), Clock(-1)]
+)
+def test_the_deadline_leaves_time_on_the_clock(clock):
+    deadline = clock.limits(Limits(), start=0).deadline
+    assert 0 <= deadline <= max(clock.remaining - clock.overhead, 0)
+    assert deadline > 0 or clock.remaining < 0
+
+
+def test_a_real_client_plays_a_whole_game_with_lichess_bots_settings():
+    with chess.engine.SimpleEngine.popen_uci([*COMMAND, "uci"], timeout=120) as engine:
+        engine.configure(
+            {
+                "Move Overhead": 100,
+                "Threads": 4,
+                "Hash": 512,
+                "SyzygyPath": "./syzygy/",
+                "UCI_ShowWDL": True,
+            }
+        )
+        board = chess.Board.from_chess960_pos(100)
+        while not board.is_game_over(claim_draw=True):
+            played = engine.play(
+                board, chess.engine.Limit(nodes=100), ponder=True, info=chess.engine.INFO_ALL
+            )
+            assert played.info["pv"][0] == played.move and "wdl" in played.info
+            board.push(played.move)
