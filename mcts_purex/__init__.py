@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from mcts_purex.harness.suites import make_suite as make_suite
     from mcts_purex.harness.tournament.run import tournament as tournament
     from mcts_purex.plugins import load_plugins as load_plugins
+    from mcts_purex.protocols.gtp import gtp as gtp
+    from mcts_purex.protocols.uci import uci as uci
     from mcts_purex.search.analysis import analyse as analyse
     from mcts_purex.search.analysis import analyse_all as analyse_all
     from mcts_purex.search.bench import bench as bench
@@ -57,6 +59,8 @@ _EXPORTS = {
     "harness.suites": ("make_suite",),
     "harness.tournament.run": ("tournament",),
     "plugins": ("load_plugins",),
+    "protocols.gtp": ("gtp",),
+    "protocols.uci": ("uci",),
     "search.analysis": ("analyse", "analyse_all"),
     "search.bench": ("bench", "perft"),
 }

@@ -37,13 +37,13 @@ def doubt(arms: Arms, i: int, bias: float) -> float:
 )
 def contend(
     arms: Arms,
-    beta: float = 0.4,
-    trust: float = 0.5,
-    bias: float = 0.1,
-    forget: float = 0.5,
-    c: float = 1.0,
+    beta: float = 0.5,
+    trust: float = 0.2,
+    bias: float = 0.02,
+    forget: float = 0.3,
+    c: float = 0.3,
     z: float = 1.0,
-    owed: float = 0.0,
+    owed: float = 0.7,
 ) -> int:
     """Top-two sampling. The leader has the best lower bound, `z` deviations down, and gets a share
     `beta` of the pulls. The rest go to the other arm with the best upper bound, which lies
@@ -76,10 +76,10 @@ def contend(
 @recommendation(z=NON_NEGATIVE, trust=NON_NEGATIVE, bias=NON_NEGATIVE)
 def posterior(
     arms: Arms,
-    z: float = 1.0,
+    z: float = 2.0,
     trust: float = 0.5,
     bias: float = 0.1,
-    forget: float = 0.5,
+    forget: float = 0.3,
     lean: float = 0.0,
 ) -> int:
     """`contend`'s leader, among the arms that have been visited. `lean` moves the estimate

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import mcts_purex
 from mcts_purex.cli import common
 from mcts_purex.defaults import HASH
 
@@ -12,9 +13,7 @@ from mcts_purex.defaults import HASH
 @common.load_plugins
 def uci() -> None:
     """Play chess over UCI."""
-    from mcts_purex.protocols.uci import main
-
-    main()
+    mcts_purex.uci()
 
 
 @click.command()
@@ -29,6 +28,4 @@ def uci() -> None:
 @common.load_plugins
 def gtp(**settings: Any) -> None:
     """Play Go over GTP."""
-    from mcts_purex.protocols.gtp import main
-
-    main(**settings)
+    mcts_purex.gtp(**settings)

@@ -53,7 +53,7 @@ def field(line, name):
 
 
 def test_uci_is_answered_without_numba():
-    script = "import sys; from mcts_purex.protocols.uci import main; main()"
+    script = "import sys; import mcts_purex; mcts_purex.uci()"
     script += "; print('numba' in sys.modules)"
     done = subprocess.run(
         [sys.executable, "-c", script], input=b"\xef\xbb\xbfuci\r\n", capture_output=True

@@ -14,14 +14,21 @@ from mcts_purex.games.chess.moves import legal, result
 from mcts_purex.games.evaluator import Evaluator
 from mcts_purex.games.game import Game, Rules
 
-_JUDGED = {"lookahead": 2, "conversion": 0.9, "focus": 0.4, "growth": 0.1, "urgency": 0.02}
+_JUDGED = {
+    "lookahead": 2,
+    "conversion": 0.9,
+    "focus": 0.4,
+    "exploration": 0.55,
+    "growth": 0.1,
+    "urgency": 0.05,
+}
 
 
 class Chess(Game):
     name = "chess"
     rules = Rules(legal, play, result)
     evaluators: ClassVar = {
-        "networks": _JUDGED | {"quiescence": 0, "temperature": 1.5, "root_temperature": 1.5},
+        "networks": _JUDGED | {"quiescence": 0, "temperature": 1.3, "root_temperature": 1.7},
         "static": _JUDGED,
         "playout": {},
     }

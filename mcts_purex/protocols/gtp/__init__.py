@@ -30,7 +30,7 @@ def serve(commands: Commands, lines: Iterable[str], write: Callable[[str], None]
     commands.interrupt()
 
 
-def main(**settings: Any) -> None:
+def gtp(**settings: Any) -> None:
     """Speak GTP on standard input and output. `settings` are those of `gtp.player.Player`."""
 
     def write(text: str) -> None:

@@ -79,7 +79,7 @@ class Session:
                 self.engine.ponderhit()
 
 
-def main() -> None:
+def uci() -> None:
     """Speak UCI on standard input and output."""
     gc.set_threshold(GC_THRESHOLD)
     lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="replace")
