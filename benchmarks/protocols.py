@@ -14,7 +14,8 @@ import chess.engine
 import click
 import psutil
 
-from mcts_purex import analyse
+from mcts_purex import analyse, tournament
+from mcts_purex.harness.tournament.report import table
 from mcts_purex.machine import find_program
 
 UCI = str(Path(sys.executable).with_name("mcts-purex-uci"))
@@ -120,6 +121,23 @@ def client(games, elo):
             endings[outcome.termination.name.lower()] += 1
     print(f"+{points.count(1)} ={points.count(0.5)} -{points.count(0)}, {dict(endings)}")
     print(f"our clock never fell under {1000 * least:.0f} ms")
+
+
+@main.command()
+@click.argument("levels", type=int, nargs=-1)
+@click.option("--games", default=60)
+def strength(levels, games):
+    """Each UCI_Elo against Stockfish's same one. There Stockfish chooses its move at a shallow
+    depth, so a node limit serves."""
+    for elo in levels or (1350, 1700, 2100, 2500):
+        options = {"UCI_LimitStrength": True, "UCI_Elo": elo}
+        engines = [{"command": command, "options": options} for command in (UCI, "stockfish")]
+        rules = {"resign": {"score": 700}, "max_moves": 120}
+        with tempfile.TemporaryDirectory() as out:
+            (row,) = tournament(
+                out=out, engines=engines, budget=20_000, games=games, adjudication=rules
+            )
+        print(elo, *table([row]).rows[0][2:7])
 
 
 if __name__ == "__main__":

@@ -1,10 +1,14 @@
 """Defaults and limits that must be known before Numba is imported."""
 
-STRATEGY = "ucb:alpha=0.5/eba"  # for a game that is not listed
-STRATEGIES = {"chess": "contend/posterior"}
+# The pure-exploration root that measured best in each game; see docs/findings.md.
+STRATEGY = "contend:beta=0.4,bias=0.3,c=0.5,owed=0.5/posterior:z=1.5"  # where there are no priors
+STRATEGIES = {
+    "chess": "contend/posterior",
+    "go": "contend:beta=0.6,c=0,owed=0.13,trust=0,forget=0,z=0.7/posterior:z=1,trust=0,forget=0",
+}
 
 HASH, MAX_HASH = 256, 2**20  # MB
 MAX_THREADS = 256
 
-# Numba makes objects by the million; collecting at Python's usual pace slows start-up by a fifth.
+# Numba makes objects by the million; collecting at Python's usual pace slows start-up.
 GC_THRESHOLD = 100_000

@@ -1,6 +1,7 @@
 """The `mcts-purex` command. Each subcommand imports what it needs only when it runs."""
 
 import gc
+import io
 import signal
 import sys
 from typing import Any
@@ -36,6 +37,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Monte-Carlo tree search whose root is a pure-exploration bandit."""
     gc.set_threshold(GC_THRESHOLD)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected Windows console has no α or ∞
+        sys.stdout.reconfigure(errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 

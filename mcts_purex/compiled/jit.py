@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 import platformdirs
 from numba.core.typing.templates import AbstractTemplate, infer_global
@@ -27,7 +28,9 @@ def _digest_sources() -> str:
 # Numba checks only a kernel's own file, so the folder is named after all that kernels can include.
 SOURCES = _digest_sources()
 _CACHES = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("mcts-purex")
-CACHE = str(Path(_CACHES, SOURCES + ("-checked" if numba.config.BOUNDSCHECK else "")))
+# And after the CPU, or machines that share a home folder would race for the same files.
+_VARIANT = llvmlite.binding.get_host_cpu_name() + ("-checked" if numba.config.BOUNDSCHECK else "")
+CACHE = str(Path(_CACHES, f"{SOURCES}-{_VARIANT}"))
 
 
 def is_ours(function: Callable[..., Any]) -> bool:

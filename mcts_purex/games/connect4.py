@@ -47,7 +47,7 @@ def result(grid: Grid) -> float:
 class ConnectFour(Game):
     name = "connect4"
     rules = Rules(legal, play, result)
-    evaluators: ClassVar = {"playout": {}}
+    evaluators: ClassVar = {"playout": {"exploration": 0.5}}
     opening_plies = 8
     study_plies = (10, 22)
 

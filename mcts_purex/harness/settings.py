@@ -33,8 +33,8 @@ def _beside(exists: Callable[[Path], bool]) -> AfterValidator:
 
 
 def _printable(name: str) -> str:
-    if not name.strip() or not name.isprintable():
-        raise ValueError("must be one line of printable text")
+    if not name.strip() or re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", name):
+        raise ValueError("must be one line of text")
     return name
 
 

@@ -1,6 +1,6 @@
 """The root as a bandit: its moves become arms, and what the tree knows becomes their side data."""
 
-from mcts_purex.bandit.loop import Bandit, begin, settle
+from mcts_purex.bandit.loop import DRAWN, Bandit, begin, settle
 from mcts_purex.compiled.jit import callback, inline, kernel
 from mcts_purex.compiled.random import below, word
 from mcts_purex.compiled.struct import copy_bytes
@@ -48,6 +48,8 @@ def review(walker: Walker, arm: int) -> int:
     bandit.visits[arm] = node.visits
     tracked = tree.minimax + tree.conversion > 0
     bandit.minimax[arm] = node.minimax / FULL if tracked else bandit.value[arm]
+    if tree.mate_within and node.proof == tree.draw:
+        return 1 - DRAWN  # to a mate search, as bad as the slowest loss
     return current(tree, node.proof)
 
 

@@ -15,7 +15,7 @@ class Tunable(NamedTuple):
 
 
 TUNABLES = {
-    "exploration": Tunable(1, 0, 20, "c of UCT, or of PUCT where there are priors"),
+    "exploration": Tunable(0.7, 0, 20, "c of UCT, or of PUCT where there are priors"),
     "growth": Tunable(0, 0, 10, "PUCT's c grows by this share per e-fold of visits past 1,000"),
     "focus": Tunable(
         0, 0, 1, "PUCT's c shrinks with a node's variance, once under this share of the greatest"

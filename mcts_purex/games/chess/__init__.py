@@ -75,7 +75,7 @@ class Chess(Game):
 
     def draw(self, text: str) -> str:
         board = notation.replay(text, self.chess960)
-        return str(chess.svg.board(board, orientation=board.turn))
+        return f"{chess.svg.board(board, orientation=board.turn)}{board.fen()}"
 
     def equip(self, evaluator: str, tunables: Mapping[str, float]) -> Evaluator:
         if evaluator == "playout":

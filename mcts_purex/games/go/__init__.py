@@ -18,7 +18,7 @@ class Go(Game):
     rules = Rules(legal, play, result)
     ruleset = " (area scoring, positional superko, no suicide; pass-alive territory is settled)"
     evaluators: ClassVar = {
-        "mogo": {"rave": 2000, "rave_prior": 20, "exploration": 0.15, "expansion": 2},
+        "mogo": {"rave": 3000, "rave_prior": 25, "exploration": 0.13, "expansion": 2},
         "playout": {"exploration": 0.4, "expansion": 2},
     }
     opening_plies = 3

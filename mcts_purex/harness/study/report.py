@@ -52,15 +52,16 @@ def _cells(row: dict[str, Any]) -> list[str]:
     def pair(key: str, form: str) -> str:
         return spread(row[key], row[f"{key}_high"], form)
 
+    digits = 7 if 0 < row["simple_regret"] < 0.001 else 4
     ratio = "{budget_ratio:.2f}× ({budget_ratio_low:.2f} to {budget_ratio_high:.2f})"
     match = ratio.format(**row) if row["budget_ratio"] else "undetermined"
     return [
         row["strategy"],
         str(row["budget"]),
-        pair("simple_regret", ".4f"),
-        pair("error_rate", ".3f"),
+        pair("simple_regret", f".{digits}f"),
+        pair("error_rate", f".{digits - 1}f"),
         pair("cumulative_regret", ".1f"),
-        pair("difference", "+.4f"),
+        pair("difference", f"+.{digits}f"),
         "" if row["strategy"] == row["baseline"] else match,
     ]
 
@@ -169,10 +170,6 @@ def _worst(store: Store, number: int, budget: str, spec: str) -> Iterator[tuple[
         best = " ".join(move for move, value in values.items() if value == top)
         chosen = store.rows(CHOICES, number, position, budget)
         played = ", ".join(f"{move} ({values[move]:g}) ×{times}" for move, times in chosen)
-        caption = [
-            f"mean regret {regret:.3f}",
-            f"best: {best} ({top:g})",
-            f"chosen: {played}",
-            text,
-        ]
+        caption = [f"mean regret {regret:.3f}", f"best: {best} ({top:g})", f"chosen: {played}"]
+        caption += [] if game and game.name == "chess" else [text]  # its diagram has the FEN
         yield game.draw(text) if game else "", caption

@@ -65,9 +65,9 @@ class Engine:
                 self.searcher.position,
                 self._build(self.options | {name: value}),
             )
-            if name == "UCI_Chess960" and self.head:
-                position = self.searcher.game.parse(self.searcher.game.normalise(self._text()))
-                self.head, self.names = notation.split(self.searcher.game.normalise(self._text()))
+            if name == "UCI_Chess960" and self.head:  # the moves so far are in the other notation
+                self.head, self.names = notation.replay(self._text(), not value).fen(), []
+                position = self.searcher.game.setup(self.head)
             self.searcher.start(position)
         elif name == "Strategy":
             self.searcher.use(value := value or self.searcher.game.strategy)
