@@ -46,10 +46,13 @@ def studies():
         "game": "connect4",
         "strategies": ["uct", "ucb/eba", "uniform/eba"],
         "budgets": [256],
-        "repeats": 12,
+        "repeats": 24,
     }
     one, searching, told = timed(mcts_purex.study, SEARCHING, workers=1, **small)
-    print(f"one worker: {searching / one:.0%} of the time is search; {told}")
+    raw = mcts_purex.analyse(game="connect4", budget=50_000, proving=False)
+    share = 1500 * 3 * 24 * 256 / one / (raw["simulations"] / raw["cpu_seconds"])
+    print(f"one worker: {share:.0%} of one long search's speed,", end=" ")
+    print(f"{searching / one:.0%} of the time in the loop; {told}")
     two, _, told = timed(mcts_purex.study, SEARCHING, workers=2, **small)
     print(f"two workers: {one / two:.2f} times one; {told}")
 

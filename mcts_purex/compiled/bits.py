@@ -37,6 +37,8 @@ def _rotate(builder: Any, a: Any, places: Any) -> Any:
 
 popcount = _instruction(lambda builder, a: builder.ctpop(a))
 lowest = _instruction(lambda builder, a: builder.cttz(a, ir.IntType(1)(0)))
+highest = _instruction(lambda builder, a: builder.xor(builder.ctlz(a, ir.IntType(1)(0)), _WORD(63)))
+unsigned = _instruction(lambda builder, a: builder.and_(a, _WORD(2**63 - 1)))  # indexes faster
 without_lowest = _instruction(lambda builder, a: builder.and_(a, builder.sub(a, _WORD(1))))
 byteswap = _instruction(lambda builder, a: builder.bswap(a))
 shift = _instruction(lambda builder, a, places: builder.lshr(a, places))

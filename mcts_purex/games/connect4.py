@@ -33,7 +33,8 @@ def play(grid: Grid, column: int) -> None:
     discs = grid.discs | (grid.discs + (1 << column * HEIGHT))
     last = discs ^ grid.last
     fours = 0
-    for step in (1, HEIGHT - 1, HEIGHT, HEIGHT + 1):
+    for k in range(4):  # up, then the diagonals and across; a tuple would not be unrolled
+        step = HEIGHT - 2 + k if k else 1
         pairs = last & last >> step
         fours |= pairs & pairs >> 2 * step
     grid.last, grid.discs, grid.won = last, discs, fours

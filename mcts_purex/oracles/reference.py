@@ -6,7 +6,7 @@ from mcts_purex.games.game import Game
 from mcts_purex.oracles.oracle import Oracle
 from mcts_purex.search.searcher import Searcher
 
-SIMULATIONS = 50_000  # per move
+SIMULATIONS = 10_000  # per move
 
 
 class LongSearch(Oracle):

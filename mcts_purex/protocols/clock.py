@@ -30,7 +30,7 @@ class Clock:
     def limits(self, base: Limits, start: float) -> Limits:
         moves = self.moves or MOVES_LEFT + 8 * (not self.increment)
         usable = max(self.remaining - RESERVE * self.overhead, self.remaining / 10, 0)
-        target = usable / moves + INCREMENT_USED * self.increment
+        target = min(usable / moves + INCREMENT_USED * self.increment, usable / min(moves, 3))
         safe = (self.remaining - 2 * self.overhead) * (0.85 if moves == 1 else 0.5)
         deadline = start + max(min(MAX_STRETCH * target, safe), 0)
         return replace(base, target=start + target, deadline=min(deadline, base.deadline))

@@ -2,6 +2,7 @@
 
 from mcts_purex.bandit.loop import DRAWN
 from mcts_purex.compiled.atomic import fetch_add
+from mcts_purex.compiled.bits import unsigned
 from mcts_purex.compiled.jit import inline
 from mcts_purex.games.evaluator import MAX_MOVES
 from mcts_purex.search.tree import COUNT_BITS, FULL, UNIT, Tree, Walker
@@ -36,7 +37,7 @@ def back_up(walker: Walker, depth: int, reward: float, proven: bool) -> float:
     changed = tree.minimax + tree.conversion > 0
     nodes[walker.path[depth]].minimax = int(reward * FULL + 0.5)
     for ply in range(depth, 0, -1):
-        node = nodes[walker.path[ply]]
+        node = nodes[unsigned(walker.path[ply])]
         if tree.threads > 1:
             fetch_add(node, "total", gain)
         else:

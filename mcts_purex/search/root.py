@@ -30,10 +30,8 @@ def interior(root: Root, c: float) -> int:
         visits += root.visits[i]
         total += root.visits[i] * root.value[i]
     value = total / visits if visits else root.value[0]
-    c *= tree.exploration
-    arm = (
-        select(tree, tree.first, root.count, visits, value, c, root.priors != 0, False) - tree.first
-    )
+    c, priors = c * tree.exploration, root.priors != 0
+    arm = select(tree, tree.first, root.count, visits, value, c, priors, False, False) - tree.first
     while not root.open[arm]:  # it differs only while another thread's proof is on its way
         arm = (arm + 1) % root.count
     return arm
@@ -43,7 +41,7 @@ def interior(root: Root, c: float) -> int:
 def review(walker: Walker, arm: int) -> int:
     tree, bandit = walker.tree, walker.bandit
     for i in range(0 if tree.rave else arm, bandit.count if tree.rave else arm + 1):
-        bandit.value[i] = worth(tree, tree.first + i, bandit.value[i])
+        bandit.value[i] = worth(tree, tree.first + i, bandit.value[i], False)
     node = tree.nodes[tree.first + arm]
     bandit.visits[arm] = node.visits
     tracked = tree.minimax + tree.conversion > 0

@@ -2,6 +2,7 @@
 
 from mcts_purex.bandit.loop import DRAWN
 from mcts_purex.compiled.atomic import compare_and_swap, fetch_add
+from mcts_purex.compiled.bits import unsigned
 from mcts_purex.compiled.jit import callback, inline
 from mcts_purex.compiled.struct import copy_bytes
 from mcts_purex.errors import InputError
@@ -34,14 +35,15 @@ def ending(tree: Tree, reward: float) -> int:
 @callback
 def simulate(walker: Walker, arm: int) -> float:
     tree, evaluator, position = walker.tree, walker.evaluator, walker.position
-    priors = evaluator.has_policy != 0
+    priors, c = evaluator.has_policy != 0, tree.exploration
+    plain = not (priors or tree.rave or tree.minimax or tree.conversion)
     enter(walker)
     copy_bytes(position, tree.position, tree.position_bytes)
     walker.blocks[0] = tree.first << COUNT_BITS | tree.count
     index, depth, evaluator.length = tree.first + arm, 0, 0
     while True:
         depth += 1
-        node, walker.path[depth] = tree.nodes[index], index
+        node, walker.path[depth] = tree.nodes[unsigned(index)], index
         if tree.threads > 1:
             visits = fetch_add(node, "visits", 1)
         else:
@@ -77,7 +79,10 @@ def simulate(walker: Walker, arm: int) -> float:
         count = children & MAX_MOVES
         walker.blocks[depth] = first << COUNT_BITS | count
         value = 1 - node.total * (1 / UNIT) / max(visits, 1)
-        index = select(tree, first, count, visits, value, tree.exploration, priors, not tree.rave)
+        if plain:
+            index = select(tree, first, count, visits, value, c, False, True, True)
+        else:
+            index = select(tree, first, count, visits, value, c, priors, not tree.rave, False)
 
     walker.deepest = max(walker.deepest, depth)
     reward = back_up(walker, depth, reward, proof != 0)

@@ -5,6 +5,7 @@ import itertools
 import json
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -124,12 +125,15 @@ class Event:
         )
         self.openings.attach(store)
 
-    def tasks(self, store: Store, executor: Executor) -> Iterator[Pairs]:
-        """All pairings advance together, so a run that is cut short is still balanced."""
+    def tasks(self, store: Store, executor: Executor, returned: list[Pairs]) -> Iterator[Pairs]:
+        """All pairings advance together, so a run that is cut short is still balanced. What is
+        `returned` unplayed goes first, since a sequential test is waiting for it."""
         config, start = self.config, 0
         query = "SELECT pair FROM pairs WHERE a = ? AND b = ? AND pair BETWEEN ? AND ?"
         while numbers := range(start, min(start + executor.batch, self.pairs)):
             start = numbers.stop
+            while returned:
+                yield returned.pop()
             for a, b in self.pairings:
                 stored = {pair for (pair,) in store.rows(query, a, b, numbers[0], numbers[-1])}
                 if openings := [
@@ -147,7 +151,8 @@ class Event:
                     )
 
     def play(self, store: Store, executor: Executor, progress: Progress, watch: Watch) -> None:
-        standings, shown, unfinished = Standings(store), 0.0, True
+        standings, shown = Standings(store), 0.0
+        returned: list[Pairs] | None = None
 
         def over() -> bool:
             if faulty := [name for name in standings.unreliable() if name in self.players]:
@@ -156,11 +161,12 @@ class Event:
                 )
             return any(standing.decided for standing in standings.values())
 
-        while unfinished and not over():
-            unfinished = False
-            for task, rows in executor.map(self.tasks(store, executor)):
+        while returned != [] and not over():
+            returned = []
+            for task, rows in executor.map(self.tasks(store, executor, returned)):
                 store.insert("pairs", rows)
-                unfinished |= len(rows) < len(task.openings)
+                if unplayed := task.openings[len(rows) :]:
+                    returned.append(replace(task, openings=unplayed))
                 for row in rows:
                     standings.add(row)
                 if over():

@@ -47,7 +47,9 @@ class Player:
         """Keep the tree if the game has only gone on in turn."""
         searcher, board = self.searcher, turn_to(table.board, colour)
         if table is self.table:
-            for _, point in table.plays[self.known :]:
+            for mover, point in table.plays[self.known :]:
+                if getattr(searcher.position, "turn", None) != BLACK + mover:
+                    break
                 searcher.play(point)
         if table is not self.table or not np.array_equal(searcher.position._memory, board._memory):
             searcher.start(board)
