@@ -19,6 +19,7 @@ from mcts_purex.harness.tournament.report import table
 from mcts_purex.machine import find_program
 
 UCI = str(Path(sys.executable).with_name("mcts-purex-uci"))
+NODES = {1350: 1000, 1700: 4000, 2100: 30_000}  # enough for Stockfish at each UCI_Elo
 main = click.Group(help=__doc__)
 
 
@@ -127,15 +128,15 @@ def client(games, elo):
 @click.argument("levels", type=int, nargs=-1)
 @click.option("--games", default=60)
 def strength(levels, games):
-    """Each UCI_Elo against Stockfish's same one. There Stockfish chooses its move at a shallow
+    """Three settings of UCI_Elo against Stockfish's. There Stockfish chooses its move at a shallow
     depth, so a node limit serves."""
-    for elo in levels or (1350, 1700, 2100, 2500):
+    for elo in levels or NODES:
         options = {"UCI_LimitStrength": True, "UCI_Elo": elo}
         engines = [{"command": command, "options": options} for command in (UCI, "stockfish")]
         rules = {"resign": {"score": 700}, "max_moves": 120}
         with tempfile.TemporaryDirectory() as out:
             (row,) = tournament(
-                out=out, engines=engines, budget=20_000, games=games, adjudication=rules
+                out=out, engines=engines, budget=NODES[elo], games=games, adjudication=rules
             )
         print(elo, *table([row]).rows[0][2:7])
 

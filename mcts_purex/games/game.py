@@ -81,9 +81,9 @@ class Game(ABC):
 
     # The rest follows from the above.
 
-    @property
-    def strategy(self) -> str:
-        return STRATEGIES.get(self.name, STRATEGY)
+    def strategy(self, evaluator: str | None = None) -> str:
+        """The default one. A game's own relies on priors, which plain playouts lack."""
+        return STRATEGY if evaluator == "playout" else STRATEGIES.get(self.name, STRATEGY)
 
     def start(self) -> Position:
         return self.parse(self.start_text)

@@ -58,7 +58,7 @@ def analyse_all(
     else:
         given = [text or rules.start_text for text in positions]
         texts = [(text, rules.normalise(text)) for text in given]
-    strategies = strategies or [rules.strategy]
+    strategies = strategies or [rules.strategy(evaluator)]
     searcher = Searcher(
         rules,
         strategies[0],

@@ -60,7 +60,7 @@ class Searcher:
         self.root = Root(tree=tree, threads=threads, reviewed=True)
         self.walkers = [self._walker(thread) for thread in range(threads)]
         self.root.priors = self.walkers[0].evaluator.has_policy
-        self.use(strategy or game.strategy)
+        self.use(strategy or game.strategy(evaluator))
         self.start(game.start())
 
     def _plant(self, hash_mb: int) -> Tree:

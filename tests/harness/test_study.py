@@ -117,6 +117,11 @@ def test_positions_of_one_game_are_one_unit(tmp_path, no_figures):
     assert study(out=tmp_path, **SMALL | {"positions": path})[0]["units"] == 3
 
 
+def test_matching_no_regret_at_all_is_undetermined():
+    table = {(k, n): np.full(20, 0.1 * (n == "8")) for k in (0, 1) for n in ("8", "16", "32")}
+    assert budgets_to_match(pd.DataFrame(table), 0) == {}
+
+
 def test_the_budget_to_match_is_found_or_undetermined():
     rng, budgets = np.random.default_rng(0), [2**k for k in range(4, 12)]
     curves = {0: lambda n: n**-0.5, 1: lambda n: (2 * n) ** -0.5, 2: lambda n: 1 / 16}

@@ -74,7 +74,7 @@ def write_report(store: Store) -> list[dict[str, Any]]:
         if units.empty:
             continue
         present = {list(named)[k]: int(k) for k in units.index.unique("strategy")}
-        baseline = present.get(about["baseline"] or "uct:c=1/most-visited", min(present.values()))
+        baseline = present.get(about["baseline"], min(present.values()))
         rows = summarise(units, baseline)
         frame = _for_plots(rows, labels, [store.note("parameters")[full] for full in named])
         context = {"suite": title, "game": about["game"], "baseline": labels[baseline]}

@@ -117,9 +117,14 @@ class Plan:
         """Give the suite and its strategies their numbers in the store."""
         labels, described = store.note("strategies", {}), store.note("suites", {})
         labels |= {full: strategy.label for full, strategy in self.strategies.items()}
+        classical = str(Strategy.parse("uct"))
+        baseline = described.get(self.part.title, {}).get("baseline")
+        baseline = baseline or (
+            classical if classical in self.strategies else next(iter(self.strategies))
+        )
         described[self.part.title] = self.suite.model_dump(exclude={"positions"}) | {
             "means": self.part.means,
-            "baseline": self.part.baseline and str(Strategy.parse(self.part.baseline)),
+            "baseline": str(Strategy.parse(self.part.baseline)) if self.part.baseline else baseline,
             "search": f"{self.pins.get('evaluator')} evaluator, "
             f"proving {'on' if self.part.proving else 'off'}",
         }

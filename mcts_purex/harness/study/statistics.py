@@ -51,7 +51,7 @@ def summarise(units: pd.DataFrame, baseline: int) -> list[dict[str, Any]]:
 
 def crossing(log_budgets: Array, curves: Array, levels: Array) -> Array:
     """Where each curve comes down to its level for good, interpolated; ±inf outside its range."""
-    above = curves > levels[:, None]
+    above = (curves > levels[:, None]) | (levels[:, None] <= 0)  # no regret is a floor, not a slope
     last = above.shape[1] - 1 - above[:, ::-1].argmax(1)
     found = np.where(above.any(1), np.inf, -np.inf)
     rows = np.flatnonzero(above.any(1) & ~above[:, -1])

@@ -15,14 +15,14 @@ MAX_REPEATS = 200  # generated in a row, before the game is taken to have no mor
 
 
 class Openings:
-    def __init__(self, game: Game, file: str | None, seed: int) -> None:
+    def __init__(self, game: Game, file: str | None, seed: int, needed: int) -> None:
         self.game, self.seed, self.file = game, seed, file
         self.entries = game.positions(Path(file)) if file else []
         self.fingerprint = digest([entry.text for entry in self.entries]) if file else "generated"
-        for entry in self.entries:
+        random.Random(seed).shuffle(self.entries)  # books are often sorted
+        for entry in self.entries[:needed]:
             if game.over(entry.text):
                 raise InputError(f"{file}, line {entry.line}: the game is already over")
-        random.Random(seed).shuffle(self.entries)  # books are often sorted
 
     def attach(self, store: Store) -> None:
         self.store = store
@@ -34,6 +34,8 @@ class Openings:
         sampler, repeats = None if self.file else Sampler(self.game), 0
         for number in itertools.count(start) if sampler else range(start, len(self.entries)):
             text = sampler.opening(self.seed, number) if sampler else self.entries[number].text
+            if self.game.over(text):
+                continue
             identity = digest(self.game.identity(text))
             if not list(self.store.rows("SELECT 1 FROM openings WHERE identity = ?", identity)):
                 self.store.insert("openings", [(self.count, text, identity)])

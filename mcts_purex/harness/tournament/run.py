@@ -47,7 +47,7 @@ class Event:
         within("the number of games in all", 2 * self.pairs * len(self.pairings), 1, MAX_GAMES)
         if config.adjudication.tablebases:
             open_syzygy(config.adjudication.tablebases).close()
-        self.openings = Openings(self.game, config.openings, config.seed)
+        self.openings = Openings(self.game, config.openings, config.seed, self.pairs)
         for engine in self.players.values():
             self._audition(engine)
 
@@ -61,7 +61,11 @@ class Event:
             raise InputError(f"engine {engine.name} {fault}") from None
 
     def _strategy(self, engine: Engine) -> Strategy | None:
-        return None if engine.command else Strategy.parse(engine.strategy or self.game.strategy)
+        return (
+            None
+            if engine.command
+            else Strategy.parse(engine.strategy or self.game.strategy(engine.evaluator))
+        )
 
     def pins(self, remote: bool) -> dict[str, Any]:
         config = self.config

@@ -70,7 +70,7 @@ class Engine:
                 position = self.searcher.game.setup(self.head)
             self.searcher.start(position)
         elif name == "Strategy":
-            self.searcher.use(value := value or self.searcher.game.strategy)
+            self.searcher.use(value := value or self.searcher.game.strategy())
         elif name == "Budget" and value:
             Budget.parse(value)
         elif name == "Plugin":

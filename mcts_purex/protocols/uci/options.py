@@ -8,7 +8,7 @@ from mcts_purex.defaults import HASH, MAX_HASH, MAX_THREADS, STRATEGIES
 from mcts_purex.errors import InputError, look_up
 from mcts_purex.specs import within
 
-MIN_ELO, MAX_ELO = 1350, 2500
+MIN_ELO, MAX_ELO = 1350, 2100
 
 
 @dataclass(frozen=True)
