@@ -1,0 +1,65 @@
+"""What one part of a study is run on: a suite, labelled now if need be, or a bandit's trials."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mcts_purex.bandit.bernoulli import check_means
+from mcts_purex.errors import InputError
+from mcts_purex.games import load_game
+from mcts_purex.harness import fingerprint, suites
+from mcts_purex.harness.executor import Executor
+from mcts_purex.harness.labels import Labeller
+from mcts_purex.harness.settings import Progress
+from mcts_purex.harness.study.settings import Part
+from mcts_purex.harness.study.tasks import trial_groups
+from mcts_purex.plugins import Plugin
+
+DEFAULT_SUITES = {"chess": "chess-middlegames", "connect4": "connect4", "go": "go-endings"}
+GENERATED = 200  # positions, for a game that has no shipped suite
+
+
+class Material(NamedTuple):
+    title: str
+    suite: suites.Suite
+    pins: dict[str, Any]  # where it came from
+
+
+def gather(
+    part: Part, seed: int, plugins: tuple[Plugin, ...], executor: Executor, progress: Progress
+) -> Material:
+    if part.means is not None:
+        return _trials(part.means, part.trials)
+    spec = part.game or "chess"
+
+    def label(candidates: Iterable[tuple[str, str]], count: int | None) -> suites.Suite:
+        labeller = Labeller(spec, part.oracle, plugins)
+        return suites.build_suite(labeller, candidates, count, executor, progress)
+
+    if not (name := part.positions or DEFAULT_SUITES.get(spec)):
+        suite = label(suites.generated(load_game(spec), seed), part.count or GENERATED)
+        return Material(spec, suite, {"positions file": "generated"})
+    path = suites.shipped_suites().get(name, Path(name))
+    if not path.exists():
+        shipped = ", ".join(suites.shipped_suites())
+        raise InputError(f"{name} is neither a file nor a shipped suite ({shipped})")
+    if path.suffix.lower() != ".jsonl":
+        candidates = list(suites.from_file(load_game(spec), path))
+        origin = fingerprint.digest([text for text, _ in candidates])
+        return Material(path.stem, label(candidates, part.count), {"positions file": origin})
+    suite = suites.read_suite(path, part.count)
+    if part.game and part.game not in (suite.game, load_game(suite.game).name):
+        raise InputError(f"{name} is a suite of {suite.game}, not of {part.game}")
+    return Material(path.stem, suite, {"positions file": fingerprint.file_digest(path)})
+
+
+def _trials(means: list[float], trials: int) -> Material:
+    check_means(means)
+    groups = [f"{group.start} {group.stop}" for group in trial_groups(trials)]
+    suite = suites.Suite(
+        game="bandit",
+        oracle="exact: the means are known",
+        approximate=False,
+        positions=[suites.Labelled(position=text, source=text, values={}) for text in groups],
+    )
+    return Material(f"{len(means)} Bernoulli arms", suite, {"means": means, "trials": trials})
