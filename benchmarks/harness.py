@@ -59,9 +59,13 @@ def studies():
 
 @main.command()
 def growth():
-    """The built-in study, and ten times it."""
+    """As many decisions as the built-in study, and ten times that; with budgets so small that
+    only the harness shows."""
     for repeats in (1, 10):
-        print(f"{repeats} repeats:", timed(mcts_purex.study, SEARCHING, repeats=repeats)[2])
+        print(
+            f"{repeats} repeats:",
+            timed(mcts_purex.study, SEARCHING, repeats=repeats, budgets=[1, 2, 3, 4, 5, 6])[2],
+        )
 
 
 THINKING = """SELECT sum(t.value) / 1e3

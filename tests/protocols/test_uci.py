@@ -225,7 +225,7 @@ def test_limited_strength_searches_less(gui):
             "isready",
         )
         nodes.append(int(field(gui.go("startpos", "wtime 9999999")[-2], "nodes")))
-    assert nodes[0] < nodes[1] < 5000
+    assert nodes[0] < nodes[1] < 10_000
 
 
 def test_tables_choose_the_only_win(gui):

@@ -12,7 +12,7 @@ OPENING_PLIES = 10
 WELL_SEARCHED = 0.05  # share of the best move's visits
 
 # Elo, simulations a move, and how often a move is drawn from the prior instead. See docs/uci.md.
-LEVELS = np.array([(1350, 12, 0.15), (1700, 60, 0.05), (2100, 2500, 0.0)])
+LEVELS = np.array([(1350, 12, 0.15), (1700, 60, 0.05), (1900, 2500, 0.0), (2100, 16_000, 0.0)])
 
 
 class Handicap(NamedTuple):
