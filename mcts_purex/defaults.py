@@ -1,7 +1,7 @@
 """Defaults and limits that must be known before Numba is imported."""
 
 # The pure-exploration root that measured best in each game; see docs/findings.md.
-STRATEGY = "contend:beta=0.4,bias=0.3,c=0.5,owed=0.5/posterior:z=1.5"  # where there are no priors
+STRATEGY = "ucb:alpha=0.5/eba"  # where there are no priors
 STRATEGIES = {
     "chess": "contend/posterior",
     "go": "contend:beta=0.6,c=0,owed=0.13,trust=0,forget=0,z=0.7/posterior:z=1,trust=0,forget=0",
