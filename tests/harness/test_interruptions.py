@@ -19,11 +19,11 @@ pytestmark = [
     pytest.mark.skipif(os.name != "posix", reason="uses signals"),
     pytest.mark.usefixtures("no_figures"),
 ]
-STUDY = {"game": "connect4", "count": 300, "strategies": ["uct"], "budgets": [3000], "repeats": 2}
-STUDY_LINE = "study --game connect4 --count 300 --strategy uct --budget 3000 --repeats 2".split()
-MATCH = {"game": "connect4", "engines": ["uct", "uniform/eba"], "budget": 500, "games": 200}
+STUDY = {"game": "connect4", "count": 300, "strategies": ["uct"], "budgets": [9000], "repeats": 2}
+STUDY_LINE = "study --game connect4 --count 300 --strategy uct --budget 9000 --repeats 2".split()
+MATCH = {"game": "connect4", "engines": ["uct", "uniform/eba"], "budget": 2000, "games": 200}
 MATCH_LINE = (
-    "tournament --game connect4 --engine uct --engine uniform/eba --budget 500 --games 200".split()
+    "tournament --game connect4 --engine uct --engine uniform/eba --budget 2000 --games 200".split()
 )
 
 
@@ -102,7 +102,6 @@ def test_a_cluster_runs_a_plugin_and_survives_losing_a_worker(tmp_path):
     given = STUDY | {
         "strategies": ["epsilon-greedy/eba"],
         "plugins": [EXAMPLES / "greedy.py"],
-        "repeats": 4,
     }
     contact, started = tmp_path / "scheduler.json", []
 

@@ -225,6 +225,8 @@ def test_limited_strength_searches_less(gui):
             "isready",
         )
         nodes.append(int(field(gui.go("startpos", "wtime 9999999")[-2], "nodes")))
+    said = gui.until("info", "go ponder wtime 9999999") + gui.until("bestmove", "ponderhit")
+    assert int(field(said[-2], "nodes")) == nodes[1]
     assert nodes[0] < nodes[1] < 10_000
 
 

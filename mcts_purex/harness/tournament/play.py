@@ -1,24 +1,16 @@
-"""Playing one game, and a worker's task: some openings, each with both colours."""
+"""Playing one game: clocks, adjudication and forfeits."""
 
-import functools
-import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from mcts_purex.compiled.random import derive
 from mcts_purex.errors import InputError
-from mcts_purex.games import load_game
-from mcts_purex.games.chess.tablebases import open_syzygy
 from mcts_purex.games.game import Game
-from mcts_purex.harness.fingerprint import digest
 from mcts_purex.harness.tournament.outside import GtpPlayer, UciPlayer
 from mcts_purex.harness.tournament.players import RESIGN, OwnPlayer, Player, Turn
-from mcts_purex.harness.tournament.referees import Ending, Referee, appoint
+from mcts_purex.harness.tournament.referees import Ending, Referee
 from mcts_purex.harness.tournament.settings import Adjudication, Engine, TimeControl
-from mcts_purex.harness.worker import kept
-from mcts_purex.plugins import Plugin
 from mcts_purex.protocols.clock import Clock
 from mcts_purex.protocols.pipe import EngineFault, EngineTimeout
 from mcts_purex.protocols.scores import Score
@@ -79,105 +71,55 @@ def _tick(clock: Clock, control: TimeControl, seconds: float) -> Clock:
     return replace(clock, remaining=remaining, moves=moves)
 
 
-@dataclass(frozen=True)
-class Pairs:
-    plugins: tuple[Plugin, ...]
-    game: str
-    engines: tuple[Engine, Engine]
-    adjudication: Adjudication
-    margin: float
-    seed: int
-    openings: Sequence[tuple[int, str]]  # with the number of each pair
-
-    def __str__(self) -> str:
-        a, b = self.engines
-        return f"{a.name} against {b.name}, from pair {self.openings[0][0] + 1}"
-
-    def run(self) -> list[tuple[Any, ...]]:
-        """Rows of the store's `pairs`."""
-        game, rows, tables = load_game(self.game), [], None
-        if folders := self.adjudication.tablebases:
-            tables = kept(folders, lambda: open_syzygy(folders), most=3)
-        seats = [
-            (
-                kept(
-                    (self.game, engine.model_dump_json()),
-                    functools.partial(hire, game, engine),
-                    most=3,
-                ),
-                engine,
+def play_game(
+    referee: Referee,
+    opening: str,
+    seats: Sequence[tuple[Player, Engine]],
+    adjudication: Adjudication,
+    margin: float,
+    label: tuple[object, ...],
+) -> Played:
+    """The first of `seats` moves first. Each move's seed derives from `label`."""
+    played, seat = Played(opening, referee.colour), 0
+    controls = [TimeControl.parse(engine.tc) if engine.tc else None for _, engine in seats]
+    clocks = [control and Clock(*control) for control in controls]
+    try:
+        for seat in (0, 1):
+            seats[seat][0].new_game(opening)
+        seat = 0
+        while not (ending := referee.ending() or adjudicate(adjudication, played.scores)):
+            by_colour = clocks[::-1] if played.colour else clocks
+            seed = derive(*label, len(played.moves))
+            start = time.perf_counter()
+            reply = seats[seat][0].move(
+                Turn(played.moves, referee.colour, by_colour, margin + 1, seed)
             )
-            for engine in self.engines
-        ]
-        for pair, opening in self.openings:
-            first = self._play(appoint(game, opening, tables), opening, seats, (pair, 0))
-            second = self._play(appoint(game, opening, tables), opening, seats[::-1], (pair, 1))
-            rewards = first.reward, 1 - second.reward
-            lost = [
-                r
-                for r, g in zip(rewards, (first, second), strict=True)
-                if g.termination in FORFEITS
-            ]
-            rows.append(
-                (
-                    pair,
-                    *(engine.name for engine in self.engines),
-                    sum(1 + (reward > 0.5) - (reward < 0.5) for reward in rewards),
-                    sum(reward > 0.5 for reward in rewards),
-                    sum(reward < 0.5 for reward in rewards),
-                    lost.count(0),
-                    lost.count(1),
-                    digest(opening, first.moves, second.moves),
-                    json.dumps([vars(first), vars(second)], separators=(",", ":")),
-                )
-            )
-            if lost:
-                break  # at once, so that a broken engine is noticed; the rest is handed out again
-        return rows
-
-    def _play(
-        self, referee: Referee, opening: str, seats: Sequence[tuple[Player, Engine]], number: object
-    ) -> Played:
-        played, seat = Played(opening, referee.colour), 0
-        controls = [TimeControl.parse(engine.tc) if engine.tc else None for _, engine in seats]
-        clocks = [control and Clock(*control) for control in controls]
-        try:
-            for seat in (0, 1):
-                seats[seat][0].new_game(opening)
-            seat = 0
-            while not (ending := referee.ending() or adjudicate(self.adjudication, played.scores)):
-                by_colour = clocks[::-1] if played.colour else clocks
-                seed = derive(self.seed, number, len(played.moves))
-                start = time.perf_counter()
-                reply = seats[seat][0].move(
-                    Turn(played.moves, referee.colour, by_colour, self.margin + 1, seed)
-                )
-                seconds = time.perf_counter() - start
-                if (clock := clocks[seat]) and (control := controls[seat]):
-                    if seconds > clock.remaining + self.margin:
-                        raise EngineTimeout(
-                            f"overstepped its clock by {seconds - clock.remaining:.3f} s"
-                        )
-                    clocks[seat] = _tick(clock, control, seconds)
-                if reply.move == RESIGN and isinstance(seats[seat][0], GtpPlayer):
-                    ending = Ending(0.0, "resignation")
-                    break
-                try:
-                    played.moves.append(referee.play(reply.move))
-                except InputError:
-                    ending = Ending(
-                        0.0, f"played the illegal move {reply.move[:20]!r}", "rules infraction"
+            seconds = time.perf_counter() - start
+            if (clock := clocks[seat]) and (control := controls[seat]):
+                if seconds > clock.remaining + margin:
+                    raise EngineTimeout(
+                        f"overstepped its clock by {seconds - clock.remaining:.3f} s"
                     )
-                    break
-                played.scores.append(reply.score)
-                played.milliseconds.append(round(1000 * seconds))
-                seat ^= 1
-        except EngineFault as fault:
-            flagged = isinstance(fault, EngineTimeout) and clocks[seat]
-            ending = Ending(0.0, str(fault), "time forfeit" if flagged else "abandoned")
-        played.reward = 1 - ending.reward if seat else ending.reward
-        played.reason, played.termination = ending.reason, ending.termination
-        if ending.termination in FORFEITS:
-            played.reason = f"{seats[seat][1].name} {ending.reason}"
-            seats[seat][0].close()
-        return played
+                clocks[seat] = _tick(clock, control, seconds)
+            if reply.move == RESIGN and isinstance(seats[seat][0], GtpPlayer):
+                ending = Ending(0.0, "resignation")
+                break
+            try:
+                played.moves.append(referee.play(reply.move))
+            except InputError:
+                ending = Ending(
+                    0.0, f"played the illegal move {reply.move[:20]!r}", "rules infraction"
+                )
+                break
+            played.scores.append(reply.score)
+            played.milliseconds.append(round(1000 * seconds))
+            seat ^= 1
+    except EngineFault as fault:
+        flagged = isinstance(fault, EngineTimeout) and clocks[seat]
+        ending = Ending(0.0, str(fault), "time forfeit" if flagged else "abandoned")
+    played.reward = 1 - ending.reward if seat else ending.reward
+    played.reason, played.termination = ending.reason, ending.termination
+    if ending.termination in FORFEITS:
+        played.reason = f"{seats[seat][1].name} {ending.reason}"
+        seats[seat][0].close()
+    return played

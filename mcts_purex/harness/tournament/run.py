@@ -19,7 +19,8 @@ from mcts_purex.harness.executor import Executor
 from mcts_purex.harness.settings import Progress
 from mcts_purex.harness.store import Store, open_store
 from mcts_purex.harness.tournament.openings import Openings
-from mcts_purex.harness.tournament.play import FORFEITS, Pairs, hire
+from mcts_purex.harness.tournament.pairs import Pairs
+from mcts_purex.harness.tournament.play import FORFEITS, hire
 from mcts_purex.harness.tournament.report import write_report
 from mcts_purex.harness.tournament.settings import MAX_GAMES, Engine, Tournament
 from mcts_purex.harness.tournament.standings import Standings

@@ -42,7 +42,9 @@ class Thought:
 
     def __post_init__(self) -> None:
         self.next_info, self.pacer = self.start + FIRST_INFO, Pacer(self.searcher)
-        self.wanted = Limits() if "ponder" in self.go.flags else self.limits(self.start)
+        self.wanted = self.limits(self.start)
+        if "ponder" in self.go.flags:  # time is free for now, but a handicap still holds
+            self.wanted = Limits(self.wanted.simulations)
         if "infinite" not in self.go.flags and (self.wanted != Limits() or self.go.mate_plies):
             if "ponder" not in self.go.flags:
                 self.released.set()
