@@ -49,6 +49,11 @@ def gone(process):
     return True
 
 
+def heed_ctrl_c():
+    """A job started in the background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def without_times(rows):
     return [row | {"cpu_seconds": 0} for row in rows]
 
@@ -62,7 +67,10 @@ def test_a_run_resumes_after_each_kind_of_signal(tmp_path, line, resume, given, 
     out, count = tmp_path / "run", 0
     for kind in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
         process = psutil.Popen(
-            [*COMMAND, *line, "--workers", "1", "--out", out], stderr=subprocess.PIPE, text=True
+            [*COMMAND, *line, "--workers", "1", "--out", out],
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=heed_ctrl_c,
         )
         wait_for(lambda count=count: stored(out, table) > count)
         family = process.children(recursive=True)

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from mcts_purex.compiled.bits import lowest, popcount, without_lowest
-from mcts_purex.compiled.jit import callback
+from mcts_purex.compiled.jit import callback, inline
 from mcts_purex.compiled.struct import Array, array, copy_bytes, function
 from mcts_purex.games.chess.attacks import DARK
 from mcts_purex.games.chess.board import (
@@ -32,6 +32,7 @@ PAWN_SCORE = 0.7  # the log-odds of one pawn
 MAX_PLIES, LIST = 8, MAX_MOVES + 1
 MATE = 20.0
 WON = 4.0  # no evaluation passes this, unless against a bare king
+TOOTHLESS = 0.05  # what is left of an advantage that cannot mate
 STALE = 160  # plies without progress, over which an advantage would fade to nothing
 
 
@@ -76,26 +77,43 @@ def exchange(board: Board, move: int) -> int:
         exposed = WORTH[kind]
 
 
+@inline
+def driven(board: Board, side: int, by_bishop: bool) -> float:
+    """How well `side` has driven the other king towards a corner, and followed it."""
+    kings = board.pieces[KING]
+    king, hunted = lowest(kings & board.sides[side]), lowest(kings & ~board.sides[side])
+    x, y = hunted & 7, hunted >> 3
+    cornered = abs(x - 3.5) + abs(y - 3.5)
+    if by_bishop:  # only its own corners will do
+        cornered = abs(x + y - 7) if board.pieces[BISHOP] & DARK else abs(x - y)
+    return 0.2 * cornered - 0.1 * (abs(x - (king & 7)) + abs(y - (king >> 3)))
+
+
 @callback
 def mating_score(board: Board) -> float:
-    """Where one side can force mate on a bare king, else 0: drive it to a corner, and follow."""
+    """Where one side can force mate on a bare king, else 0."""
     side = 0 if without_lowest(board.sides[0]) else 1
-    p, own = board.pieces, board.sides[side]
+    p = board.pieces
     pair = p[BISHOP] & DARK and p[BISHOP] & ~DARK
     heavy = p[ROOK] | p[QUEEN] or pair
     if without_lowest(board.sides[side ^ 1]) or not (heavy or (p[BISHOP] and p[KNIGHT])):
         return 0.0
-    king, bare = lowest(p[KING] & own), lowest(board.sides[side ^ 1])
-    x, y = bare & 7, bare >> 3
-    cornered = abs(x - 3.5) + abs(y - 3.5)
-    if not heavy:  # only the bishop's corners will do
-        cornered = abs(x + y - 7) if p[BISHOP] & DARK else abs(x - y)
-    apart = abs(x - (king & 7)) + abs(y - (king >> 3))
     material = 0
     for kind in range(PAWN, KING):
         material += WORTH[kind] * popcount(p[kind])
-    score = WON + 0.5 + 0.05 * min(material, 20) + 0.2 * cornered - 0.1 * apart
+    score = WON + 0.5 + 0.05 * min(material, 20) + driven(board, side, not heavy)
     return score if side == board.turn else -score
+
+
+@inline
+def without_pawns(board: Board, side: int, score: float) -> float:
+    """Corrects the lead of a side that has no pawns, and so can win only by hunting the king."""
+    p, force = board.pieces, board.sides[side] & ~board.pieces[KING]
+    if force & (p[ROOK] | p[QUEEN]) or popcount(force) > (1 if force & p[BISHOP] else 2):
+        return score + min(score, 1) * driven(board, side, False) / 2
+    if popcount(force) == 2 and p[PAWN]:  # two knights mate only while a pawn prevents stalemate
+        return min(score, 0.5) * (1 + 2 * driven(board, side, False))
+    return TOOTHLESS * score
 
 
 @callback
@@ -111,6 +129,9 @@ def quiesce(judge: Judge, board: Board, ply: int, alpha: float, beta: float) -> 
     best = judge.mating_score(board)
     if not best:
         best = judge.score(judge, board)
+        leader = us if best > 0 else us ^ 1
+        if not board.pieces[PAWN] & board.sides[leader]:
+            best = without_pawns(board, leader, abs(best)) * (1 if leader == us else -1)
         if abs(best) > WON / 2:  # bend towards WON, keeping the order
             best = math.copysign(WON - WON * WON / 4 / abs(best), best)
     while best < beta and ply < judge.quiescence:
