@@ -77,10 +77,10 @@ def tournaments():
     """Targets: the harness takes under 10% at 1,000 simulations; 100,000 games in flat memory."""
     players = ["uct", "ucb:alpha=0.1/eba"]
     seconds, thinking, told = timed(
-        mcts_purex.tournament, THINKING, engines=players, games=60, workers=1
+        mcts_purex.tournament, THINKING, engines=players, games=300, workers=1
     )
     print(
-        f"chess: {60 / seconds:.1f} games a second, {1 - thinking / seconds:.1%} in the harness;",
+        f"chess: {300 / seconds:.1f} games a second, {1 - thinking / seconds:.1%} in the harness;",
         told,
     )
     many = {"game": "connect4", "engines": players, "games": 100_000, "budget": 20}

@@ -4,7 +4,8 @@
 STRATEGY = "ucb:alpha=0.5/eba"  # where there are no priors
 STRATEGIES = {
     "chess": "contend/posterior",
-    "go": "contend:beta=0.6,c=0,owed=0.13,trust=0,forget=0,z=0.7/posterior:z=1,trust=0,forget=0",
+    "go": "contend:beta=0.6,c=0,owed=0.13,trust=0,forget=0,z=0.7,spread=0"
+    "/posterior:z=1,trust=0,forget=0",
 }
 
 HASH, MAX_HASH = 256, 2**20  # MB

@@ -11,6 +11,7 @@ from mcts_purex.bandit.arms import Arms, best
 from mcts_purex.bandit.rules import NON_NEGATIVE, SHARE, allocation, recommendation
 from mcts_purex.compiled.jit import inline
 
+LONG = 100_000  # pulls
 IMAGINED, IMAGINED_VARIANCE = 2.0, 0.1  # samples that steady the variance of an arm's first few
 
 
@@ -34,6 +35,7 @@ def doubt(arms: Arms, i: int, bias: float) -> float:
     c=NON_NEGATIVE,
     z=NON_NEGATIVE,
     owed=NON_NEGATIVE,
+    spread=SHARE,
 )
 def contend(
     arms: Arms,
@@ -44,10 +46,19 @@ def contend(
     c: float = 0.3,
     z: float = 1.0,
     owed: float = 0.7,
+    spread: float = 0.25,
 ) -> int:
     """Top-two sampling. The leader has the best lower bound, `z` deviations down, and gets a share
     `beta` of the pulls. The rest go to the other arm with the best upper bound, which lies
-    c * sqrt(ln t) + trust * ln(K * prior) deviations up, plus `owed` times PUCT's bonus."""
+    c * sqrt(ln t) + trust * ln(K * prior) deviations up, plus `owed` times PUCT's bonus.
+
+    No bound finds a sacrifice whose first replies look bad, so a long search also gives a share
+    of its pulls, rising to `spread`, to whichever arm has had fewest.
+    """
+    arms.memory[2] += spread * max(arms.t - LONG / 5, 0) / (arms.t + LONG)
+    if arms.memory[2] >= 1:
+        arms.memory[2] -= 1
+        return best(arms, arms.width)
     if not arms.memory[0]:
         arms.memory[0] = 1
         for i in range(arms.count):

@@ -155,6 +155,13 @@ def test_does_not_starve_the_only_winning_move():
     assert analyse("8/8/8/8/8/3N1K2/2p1N3/1k6 w - - 0 1", budget=400_000)["move"] == "e2c1"
 
 
+def test_a_long_search_looks_at_every_move():
+    def fewest(strategy):
+        return min(arm["pulls"] for arm in analyse(strategy=strategy, budget=100_000)["arms"])
+
+    assert fewest("contend:spread=0/posterior") < 100 < fewest("contend/posterior")
+
+
 def test_rave_credits_moves_that_were_played_later():
     searcher = searched("go:size=5", "", 500)
     weights = (
