@@ -1,5 +1,6 @@
 """The UCI engine. This module only reads commands, so `uci` is answered before Numba loads."""
 
+import contextlib
 import gc
 import io
 import sys
@@ -26,7 +27,7 @@ class Session:
         self.write, self.writing = write, threading.Lock()
 
     def say(self, line: str) -> None:
-        with self.writing:
+        with self.writing, contextlib.suppress(OSError):  # the GUI may have gone
             self.write(" ".join(line.split()))
 
     @cached_property
@@ -83,6 +84,5 @@ def uci() -> None:
     """Speak UCI on standard input and output."""
     gc.set_threshold(GC_THRESHOLD)
     lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="replace")
-    replies = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8", line_buffering=True)
-    Session(lambda line: replies.write(line + "\n")).run(lines)
-    replies.detach()
+    with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as replies:
+        Session(lambda line: replies.write(f"{line}\n".encode())).run(lines)
