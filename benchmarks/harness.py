@@ -8,11 +8,18 @@ import sqlite3
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import click
 import psutil
 
 import mcts_purex
+from mcts_purex.games import load_game
+from mcts_purex.harness.sampling import Sampler
+from mcts_purex.harness.tournament.pairs import Pairs
+from mcts_purex.harness.tournament.settings import Adjudication, Engine
+from mcts_purex.harness.worker import perform
+from mcts_purex.search.searcher import Searcher
 
 main = click.Group(help=__doc__)
 
@@ -68,23 +75,32 @@ def growth():
         )
 
 
-THINKING = """SELECT sum(t.value) / 1e3
-FROM pairs, json_each(games) g, json_each(g.value, '$.milliseconds') t"""
+def refereeing(strategies):
+    """The share of a worker's CPU time that is not spent searching, in 20 games of chess."""
+    searching, search = [], Searcher.search
+
+    def counted(*arguments):
+        start = time.thread_time()
+        search(*arguments)
+        searching.append(time.thread_time() - start)
+
+    engines = tuple(Engine(name=name, strategy=name, budget=1000) for name in strategies)
+    sampler = Sampler(load_game("chess"))
+    openings = [(k, sampler.opening(0, k)) for k in range(10)]
+    perform(Pairs((), "chess", engines, Adjudication(), 0, 0, openings[:1]))
+    with mock.patch.object(Searcher, "search", counted):
+        start = time.thread_time()
+        perform(Pairs((), "chess", engines, Adjudication(), 0, 0, openings))
+        return 1 - sum(searching) / (time.thread_time() - start)
 
 
 @main.command()
 def tournaments():
     """Targets: the harness takes under 10% at 1,000 simulations; 100,000 games in flat memory."""
     players = ["uct", "ucb:alpha=0.1/eba"]
-    seconds, thinking, told = timed(
-        mcts_purex.tournament, THINKING, engines=players, games=300, workers=1
-    )
-    print(
-        f"chess: {300 / seconds:.1f} games a second, {1 - thinking / seconds:.1%} in the harness;",
-        told,
-    )
+    print(f"chess: {refereeing(players):.1%} of a worker's time is not search")
     many = {"game": "connect4", "engines": players, "games": 100_000, "budget": 20}
-    print("100,000 games of Connect Four:", timed(mcts_purex.tournament, THINKING, **many)[2])
+    print("100,000 games of Connect Four:", timed(mcts_purex.tournament, "SELECT 1", **many)[2])
 
 
 if __name__ == "__main__":
