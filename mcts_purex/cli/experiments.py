@@ -1,5 +1,6 @@
 """Commands that run experiments and keep their results."""
 
+import functools
 import itertools
 from pathlib import Path
 from typing import Any
@@ -12,17 +13,19 @@ from mcts_purex.cli import common
 _out = click.option("--out", type=Path, help="The run's folder; runs/NAME by default.")
 _seed = click.option("--seed", type=int)
 _game = click.option("--game", help=common.GAME_HELP)
-_KINDS = ("bitbully", "syzygy", "gaviota", "engine", "solver", "search")
+_KINDS = ("bitbully", "syzygy", "gaviota", "engine", "katago", "solver", "search")
 
 
-def _oracle_options(command: Any) -> Any:
-    for option in (
-        click.option("--oracle-effort", type=int, help="Its nodes or simulations."),
-        click.option("--oracle-path", help="Its folder of tables, or its UCI engine."),
-        click.option("--oracle", type=click.Choice(_KINDS), help="What labels the positions."),
-    ):
-        command = option(command)
-    return command
+def _together(*options: Any) -> Any:
+    return lambda command: functools.reduce(lambda f, option: option(f), options[::-1], command)
+
+
+_oracle_options = _together(
+    click.option("--oracle", type=click.Choice(_KINDS), help="What labels the positions."),
+    click.option("--oracle-path", help="Its folder of tables, UCI engine or network."),
+    click.option("--oracle-effort", type=int, help="Its nodes, visits or simulations."),
+)
+_working = _together(common.plugins, common.workers, common.scheduler, common.as_json)
 
 
 def _with_oracle(settings: dict[str, Any]) -> dict[str, Any]:
@@ -76,11 +79,8 @@ def _show(rows: list[dict[str, Any]], folder: Path, as_json: bool) -> None:
 @common.tunables
 @_oracle_options
 @_seed
-@common.plugins
-@common.workers
-@common.scheduler
 @_out
-@common.as_json
+@_working
 def study(file: Path | None, out: Path | None, as_json: bool, **settings: Any) -> None:
     """Measure simple regret against an oracle. With no arguments, run the built-in study."""
     out = out or Path("runs", file.stem if file else "study")
@@ -108,11 +108,8 @@ def study(file: Path | None, out: Path | None, as_json: bool, **settings: Any) -
     show_default=True,
 )
 @_seed
-@common.plugins
-@common.workers
-@common.scheduler
 @_out
-@common.as_json
+@_working
 def tournament(
     file: Path | None, out: Path | None, as_json: bool, sprt: Any, sprt_model: str, **settings: Any
 ) -> None:
@@ -155,11 +152,8 @@ def report(folder: Path, as_json: bool) -> None:
 @click.option("--men", type=int, help="Generate chess endings with so many men.")
 @_oracle_options
 @click.option("--seed", default=0)
-@common.plugins
-@common.workers
-@common.scheduler
 @click.option("--out", type=Path, required=True, help="A new .jsonl file.")
-@common.as_json
+@_working
 def suite(out: Path, as_json: bool, **settings: Any) -> None:
     """Label positions with the true value of every move, for studies."""
     with common.display() as shown:

@@ -9,20 +9,26 @@ from mcts_purex.errors import InputError
 from mcts_purex.games.game import Game
 from mcts_purex.oracles.oracle import Oracle
 
-Kind = Literal["bitbully", "syzygy", "gaviota", "engine", "solver", "search"]
+Kind = Literal["bitbully", "syzygy", "gaviota", "engine", "katago", "solver", "search"]
 DEFAULT_KINDS: dict[str, Kind] = {"chess": "engine", "connect4": "bitbully", "go": "search"}
-GAME_OF = {"bitbully": "connect4", "syzygy": "chess", "gaviota": "chess", "engine": "chess"}
+GAME_OF = {
+    "bitbully": "connect4",
+    "syzygy": "chess",
+    "gaviota": "chess",
+    "engine": "chess",
+    "katago": "go",
+}
 
 
 class OracleSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     kind: Kind | None = None
-    path: str = ""  # the folder of tables, or the reference engine
+    path: str = ""  # the folder of tables, the reference engine, or KataGo's network
     effort: PositiveInt | None = None  # nodes or simulations
 
     def open(self, game: Game) -> Oracle:
-        from mcts_purex.oracles import connect4, endings, engine, reference, solver
+        from mcts_purex.oracles import connect4, endings, engine, katago, reference, solver
 
         kind = self.kind or DEFAULT_KINDS.get(game.name, "solver")
         if GAME_OF.get(kind, game.name) != game.name:
@@ -32,6 +38,7 @@ class OracleSettings(BaseModel):
             "syzygy": endings.Syzygy,
             "gaviota": endings.Gaviota,
             "engine": engine.ReferenceEngine,
+            "katago": katago.KataGo,
             "solver": solver.Solver,
             "search": reference.LongSearch,
         }

@@ -1,11 +1,12 @@
 import contextlib
 import functools
+import os
 from pathlib import Path
 
 import pytest
 from support import EXAMPLES, outside, program
 
-from mcts_purex import load_plugins
+from mcts_purex import InputError, load_plugins
 from mcts_purex.games import load_game
 from mcts_purex.harness.sampling import Sampler, chess_ending
 from mcts_purex.harness.suites import read_suite, shipped_suites
@@ -104,13 +105,30 @@ def test_a_reference_engine_values_every_move_for_the_mover():
         )
 
 
+def test_katago_values_every_move_for_the_mover(tmp_path):
+    program("katago")
+    if not (network := os.environ.get("KATAGO_NETWORK")):
+        pytest.skip("set KATAGO_NETWORK to the file of a network")
+    with oracle("go", kind="katago", path=network) as katago:
+        values = katago.values("E5 C5")
+        assert len(values) == 80 and values["E3"] > values["A1"] + 0.2
+        small = katago.values("size=5 komi=0.5 black=C3,D3 turn=w B1 pass")
+        assert max(small.values()) < 0.3 and small["pass"] == 0
+        assert katago.values("E5 C5") == values
+        with pytest.raises(Unknown, match="refuses"):
+            katago.values("komi=7.25")
+    (broken := tmp_path / "network.bin.gz").write_text("not a network")
+    with pytest.raises(InputError, match="does not run"):
+        oracle("go", kind="katago", path=str(broken))
+
+
 def test_a_long_search_finds_the_forced_move():
     with oracle("connect4", kind="search", effort=2000) as search:
         values = search.values("17273")
         assert values.pop("4") > 0 and set(values.values()) == {0}
 
 
-@pytest.mark.parametrize("name", ["connect4", "chess-endings", "chess-middlegames", "go-endings"])
+@pytest.mark.parametrize("name", shipped_suites())
 def test_shipped_suites_are_large_and_have_a_wrong_move_everywhere(name):
     positions = read_suite(shipped_suites()[name]).positions
     assert len({labelled.source for labelled in positions}) >= 1000

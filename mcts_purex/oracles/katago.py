@@ -1,0 +1,81 @@
+"""Any Go position, by the lead that David Wu's KataGo sees after each move."""
+
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+from mcts_purex.errors import InputError
+from mcts_purex.games.game import Game
+from mcts_purex.games.go.notation import Record
+from mcts_purex.machine import find_program
+from mcts_purex.oracles.oracle import Oracle, Unknown
+from mcts_purex.protocols.pipe import EngineFault, Pipe
+
+VISITS = 1  # per move: the network's own judgement
+POINTS = 4  # a win rate would make all moves of a clearly won position equal
+PATIENCE = 3600.0  # seconds
+RULES = {"ko": "POSITIONAL", "scoring": "AREA", "tax": "NONE", "suicide": False}
+# One thread, one orientation and no cache, so that labels do not depend on chance or on order.
+CONFIGURATION = (
+    "numAnalysisThreads=1,numSearchThreads=1,numEigenThreadsPerModel=1,nnMaxBatchSize=1,"
+    "nnRandomize=false,nnCacheSizePowerOfTwo=-1,nnMutexPoolSizePowerOfTwo=1,"
+    "reportAnalysisWinratesAs=SIDETOMOVE,whiteHandicapBonus=0,"
+    "maxBoardXSizeForNNBuffer={0},maxBoardYSizeForNNBuffer={0},requireMaxBoardSize=true"
+)
+
+
+class KataGo(Oracle):
+    approximate = True
+
+    def __init__(self, game: Game, path: str, effort: int | None) -> None:
+        if not Path(path).is_file():
+            raise InputError("the katago oracle needs the file of a network as its path")
+        self.game, self.visits, self.pipes = game, effort or VISITS, dict[int, Pipe]()
+        self.command = [find_program("katago"), "analysis", "-model", path, "-config", os.devnull]
+        version = self._ask(Record.read(game, "").size, {"action": "query_version"})["version"]
+        self.description = (
+            f"approximate, by KataGo {version} with {Path(path).name} at {self.visits:,} visits "
+            f"after each move: value = 1 / (1 + exp(-points / {POINTS}))"
+        )
+
+    def values(self, text: str) -> dict[str, float]:
+        names = self.game.moves(self.game.parse(text))
+        return {name: round(1 - self._value(self.game.extend(text, name)), 4) for name in names}
+
+    def _value(self, text: str) -> float:
+        record = Record.read(self.game, text)
+        if record.names[-2:] == ["pass", "pass"]:
+            return self.game.rules.result(self.game.parse(text))
+        stones = zip("BW", record.stones, strict=True)
+        query = {
+            "initialStones": [[colour, name] for colour, names in stones for name in names],
+            "moves": [["BW"[k % 2], name] for k, name in enumerate(record.names, record.turn)],
+            "rules": RULES,
+            "komi": record.komi,
+            "boardXSize": record.size,
+            "boardYSize": record.size,
+            "maxVisits": self.visits,
+        }
+        lead = self._ask(record.size, query)["rootInfo"]["scoreLead"]
+        return (1 + math.tanh(lead / POINTS / 2)) / 2
+
+    def _ask(self, size: int, query: dict[str, Any]) -> Any:
+        try:
+            if size not in self.pipes:  # a network that is sized for the board runs fastest
+                settings = ["-override-config", CONFIGURATION.format(size)]
+                self.pipes[size] = Pipe(self.command + settings)
+            self.pipes[size].send(json.dumps({"id": "", **query}))
+            replies = map(json.loads, self.pipes[size].replies(PATIENCE))
+            reply = next(reply for reply in replies if "warning" not in reply)
+        except (EngineFault, ValueError):
+            self.close()
+            raise InputError(f"KataGo does not run with the network {self.command[3]}") from None
+        if "error" in reply:
+            raise Unknown(f"KataGo refuses it: {reply['error']}")
+        return reply
+
+    def close(self) -> None:
+        while self.pipes:
+            self.pipes.popitem()[1].close(politely=False)
