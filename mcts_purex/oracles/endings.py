@@ -38,7 +38,7 @@ class Syzygy(Tables):
         self.game, self.tables = game, tablebases.open_syzygy(path)
 
     def value(self, board: chess.Board) -> float:
-        value, plies = tablebases.probe(self.tables, board)
+        value, plies, _ = tablebases.probe(self.tables, board)
         if plies and plies + board.halfmove_clock == 100:
             raise Unknown("the tables round distances, and this one ends on the fiftieth move")
         return value

@@ -15,6 +15,7 @@ class Verdict(NamedTuple):
 
     value: float
     plies: int  # until the next capture, pawn move or mate, if the value is not ½
+    reason: str = "tablebases"
 
 
 def open_syzygy(folders: str) -> chess.syzygy.Tablebase:
@@ -31,11 +32,15 @@ def open_syzygy(folders: str) -> chess.syzygy.Tablebase:
 
 def by_rule(board: chess.Board) -> Verdict | None:
     """The verdict if the game is over."""
-    if board.is_checkmate():
-        return Verdict(0.0, 0)
-    repeated = board.halfmove_clock >= 8 and board.is_repetition(3)
-    over = board.halfmove_clock >= 100 or board.is_insufficient_material() or board.is_stalemate()
-    return Verdict(0.5, 0) if over or repeated else None
+    if not any(board.generate_legal_moves()):
+        return Verdict(0.0, 0, "checkmate") if board.is_check() else Verdict(0.5, 0, "stalemate")
+    if board.is_insufficient_material():
+        return Verdict(0.5, 0, "insufficient material")
+    if board.halfmove_clock >= 100:
+        return Verdict(0.5, 0, "fifty-move rule")
+    if board.halfmove_clock >= 8 and board.is_repetition(3):
+        return Verdict(0.5, 0, "threefold repetition")
+    return None
 
 
 def probe(tables: chess.syzygy.Tablebase, board: chess.Board) -> Verdict:
@@ -53,7 +58,7 @@ def after(tables: chess.syzygy.Tablebase, board: chess.Board, move: chess.Move) 
     """The verdict for the player who makes `move`. A mate counts as -1 plies, to come first."""
     board.push(move)
     try:
-        value, plies = probe(tables, board)
+        value, plies, _ = probe(tables, board)
         return Verdict(1 - value, -1 if board.is_checkmate() else plies)
     finally:
         board.pop()

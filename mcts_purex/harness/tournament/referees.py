@@ -1,5 +1,6 @@
 """Referees keep their own board, apart from the players': python-chess, sgfmill, or the rules."""
 
+import contextlib
 from typing import Any, NamedTuple
 
 import chess
@@ -58,22 +59,12 @@ class ChessReferee(Referee):
         return name
 
     def ending(self) -> Ending | None:
-        board = self.board
-        if not any(board.generate_legal_moves()):
-            return Ending(0.0, "checkmate") if board.is_check() else Ending(0.5, "stalemate")
-        if board.is_insufficient_material():
-            return Ending(0.5, "insufficient material")
-        if board.halfmove_clock >= 100:
-            return Ending(0.5, "fifty-move rule")
-        if board.halfmove_clock >= 8 and board.is_repetition(3):
-            return Ending(0.5, "threefold repetition")
-        if self.tables and board.piece_count() <= 7:
-            try:
-                return Ending(
-                    tablebases.probe(self.tables, board).value, "tablebases", "adjudication"
-                )
-            except KeyError:
-                pass
+        if verdict := tablebases.by_rule(self.board):
+            return Ending(verdict.value, verdict.reason)
+        if self.tables and self.board.piece_count() <= 7:
+            with contextlib.suppress(KeyError):
+                verdict = tablebases.probe(self.tables, self.board)
+                return Ending(verdict.value, verdict.reason, "adjudication")
         return None
 
 

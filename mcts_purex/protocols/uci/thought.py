@@ -102,7 +102,7 @@ class Thought:
                 return
             if not self.only or codes[move.uci()] in self.only:
                 try:
-                    value, plies = tablebases.after(tables, board, move)
+                    value, plies, _ = tablebases.after(tables, board, move)
                 except KeyError:
                     return
                 verdicts[codes[move.uci()]] = value, -plies if value == 1 else 0
