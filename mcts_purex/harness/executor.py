@@ -18,7 +18,11 @@ T = TypeVar("T", bound=Task)
 MAX_WORKERS, WORKER_MB = 4096, 250
 ATTEMPTS, MAX_FAILURES = 3, 3
 TASK_SECONDS = 0.5  # long enough to hide the cost of a task, short enough to lose
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",  # or loky takes a filling tree for a leak, and restarts
+}
 
 
 class _Local:
@@ -33,7 +37,7 @@ class _Local:
     def submit(self, slot: int, task: Task) -> Future[Any]:
         if slot not in self.pools:
             pool = loky.ProcessPoolExecutor(
-                1, initializer=attach, initargs=(os.getpid(),), env=ONE_THREAD
+                1, initializer=attach, initargs=(os.getpid(),), env=ENVIRONMENT
             )
             self.pools[slot] = pool, pool.submit(os.getpid)
         try:

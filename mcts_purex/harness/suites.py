@@ -103,7 +103,7 @@ def build_suite(
     all_equal, repeated, barren, unvalued = 0, 0, 0, {}
     wanted = count or MAX_POSITIONS
     while batch := list(itertools.islice(waiting, max(wanted - len(positions), 16))):
-        done, share = len(positions) / wanted, len(batch) / wanted if count else 1
+        done, share = len(positions) / wanted, 1 - len(positions) / wanted
         labels = labeller.label(
             list(dict(batch)),
             executor,

@@ -14,6 +14,8 @@ import pytest
 from support import COMMAND, EXAMPLES, run
 
 from mcts_purex import RunError, study, tournament
+from mcts_purex.harness import worker
+from mcts_purex.harness.executor import Executor
 
 pytestmark = [
     pytest.mark.skipif(os.name != "posix", reason="uses signals"),
@@ -144,3 +146,17 @@ def test_a_cluster_runs_a_plugin_and_survives_losing_a_worker(tmp_path):
             process.wait()
     assert match["games"] == 4
     assert without_times(remote) == without_times(study(out=tmp_path / "local", **given))
+
+
+def test_a_worker_whose_memory_grows_is_not_taken_for_leaking():
+    class Growing:
+        plugins = ()
+
+        def run(self):
+            hoard = worker.kept("hoard", list)
+            hoard.append(b"x" * (350_000_000 * (len(hoard) == 1)))
+            time.sleep(1.1 * (len(hoard) == 2))  # loky looks at most once a second
+            return os.getpid()
+
+    with Executor(1, None) as executor:
+        assert len({pid for _, pid in executor.map(Growing() for _ in range(3))}) == 1
