@@ -1,22 +1,28 @@
 """Reading the text files that users bring."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from mcts_purex.errors import InputError
 
 MAX_BYTES = 2**29
 
 
-class Entry(NamedTuple):
-    """A position in a file."""
+@dataclass
+class Entry:
+    """A position in a file. Checking it is the slow part of reading, so that waits for `text`."""
 
     line: int
-    written: str
-    text: str  # normalised
+    normalise: Callable[[], str]
+    written: str = ""  # if it takes one line
+
+    @cached_property
+    def text(self) -> str:
+        return self.normalise()
 
 
 @contextmanager

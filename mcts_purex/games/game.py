@@ -3,6 +3,7 @@
 import html
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -59,9 +60,12 @@ class Game(ABC):
         return self.join(*self.split(text))
 
     def read(self, path: Path) -> Iterator[Entry]:
-        for line, text in numbered_lines(path):
+        def normalise(line: int, text: str) -> str:
             with located(path, line):
-                yield Entry(line, text, self.normalise(text))
+                return self.normalise(text)
+
+        for line, text in numbered_lines(path):
+            yield Entry(line, partial(normalise, line, text), text)
 
     def deal(self, number: int) -> str:
         """The position that the `number`th generated game starts from."""
@@ -82,8 +86,9 @@ class Game(ABC):
     # The rest follows from the above.
 
     def strategy(self, evaluator: str | None = None) -> str:
-        """The default one. A game's own relies on priors, which plain playouts lack."""
-        return STRATEGY if evaluator == "playout" else STRATEGIES.get(self.name, STRATEGY)
+        """The default one. A game's own may rely on priors, which plain playouts lack."""
+        stripped = evaluator == "playout" != self.choose_evaluator(None)
+        return STRATEGY if stripped else STRATEGIES.get(self.name, STRATEGY)
 
     def start(self) -> Position:
         return self.parse(self.start_text)
@@ -95,10 +100,12 @@ class Game(ABC):
         head, played = self.split(text)
         return self.join(head, [*played, *names])
 
-    def positions(self, path: Path) -> list[Entry]:
-        """All that a file holds; one illegal line refuses the file."""
+    def positions(self, path: Path, checked: int | None = None) -> list[Entry]:
+        """All that a file holds. One illegal position, among the first `checked`, refuses it."""
         if not (entries := list(self.read(path))):
             raise InputError(f"{path} holds no positions")
+        for entry in entries[:checked]:
+            entry.text  # noqa: B018  (checks it)
         return entries
 
     def choose_evaluator(self, name: str | None) -> str:

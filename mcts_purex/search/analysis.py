@@ -54,7 +54,7 @@ def analyse_all(
     """Search each position, or each one in a file, with each strategy, from an empty tree."""
     rules, limits = load_game(game), Limits.of(Budget.parse(budget))
     if isinstance(positions, Path):
-        texts = [(entry.written, entry.text) for entry in rules.positions(positions)]
+        texts = [(entry.written or entry.text, entry.text) for entry in rules.positions(positions)]
     else:
         given = [text or rules.start_text for text in positions]
         texts = [(text, rules.normalise(text)) for text in given]

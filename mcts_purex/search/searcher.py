@@ -1,7 +1,7 @@
 """A search of one game, from Python: owns the memory and the threads."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from mcts_purex.bandit.loop import DRAWN, explore, recommend
 from mcts_purex.bandit.rules import BoundRule
@@ -26,11 +26,10 @@ ANY_WIN = DRAWN - 1
 GENERATIONS = 20_000
 
 
-@dataclass(frozen=True)
-class Arm:
+class Arm(NamedTuple):
     """A root move, as the search sees it now."""
 
-    index: int
+    index: int  # type: ignore[assignment]  # hides the tuple's method
     code: int
     move: str
     pulls: int
@@ -164,20 +163,18 @@ class Searcher:
         return self.arm(self.choice())
 
     def arm(self, index: int) -> Arm:
-        root = self.root
-        code, proof = int(self.tree.nodes["move"][self.tree.first + index]), int(root.proof[index])
-        mean, value = float(root.mean[index]), min(max(float(root.value[index]), 0.0), 1.0)
-        return Arm(
-            index=index,
-            code=code,
-            move=self.game.move_name(code),
-            pulls=int(root.pulls[index]),
-            mean=mean,
-            prior=float(root.prior[index]),
-            value=mean if proof else value,
-            visits=int(root.visits[index]),
-            proof=proof,
-        )
+        return self._arms(range(index, index + 1))[0]
+
+    def _arms(self, indices: range) -> list[Arm]:
+        root, name, arms = self.root, self.game.move_name, []
+        codes = self.tree.nodes["move"][self.tree.first :]
+        arrays = codes, root.pulls, root.mean, root.prior, root.value, root.visits, root.proof
+        part = slice(indices.start, indices.stop)
+        rows = zip(indices, *(array[part].tolist() for array in arrays), strict=True)
+        for i, code, pulls, mean, prior, value, visits, proof in rows:
+            value = mean if proof else min(max(value, 0.0), 1.0)
+            arms.append(Arm(i, code, name(code), pulls, mean, prior, value, visits, proof))
+        return arms
 
     def arms(self) -> list[Arm]:
         """The recommended move, then wins, open moves by their visits, and losses."""
@@ -187,7 +184,7 @@ class Searcher:
             decided = 0 if arm.proof in (0, DRAWN) else 1 / arm.proof
             return arm.index == chosen, decided, arm.visits, arm.value
 
-        return sorted(map(self.arm, range(self.root.count)), key=rank, reverse=True)
+        return sorted(self._arms(range(self.root.count)), key=rank, reverse=True)
 
     def line(self, arm: Arm) -> list[str]:
         walker = self.walkers[0]

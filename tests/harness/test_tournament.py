@@ -10,6 +10,7 @@ from support import COMMAND, ROOT, outside, program
 from mcts_purex import InputError, RunError, report, tournament
 from mcts_purex.games import load_game
 from mcts_purex.harness.sampling import Sampler
+from mcts_purex.harness.tournament import openings
 from mcts_purex.harness.tournament.play import adjudicate
 from mcts_purex.harness.tournament.settings import Adjudication, Draw, Resign, TimeControl
 from mcts_purex.protocols.scores import Score
@@ -40,6 +41,18 @@ def survivors(mark):
         for p in psutil.process_iter(["cmdline"])
         if str(mark) in " ".join(p.info["cmdline"] or [])
     ]
+
+
+def test_of_a_large_book_only_the_openings_to_be_played_must_be_legal(tmp_path, monkeypatch):
+    (book := tmp_path / "book.txt").write_text("44\n" * 999 + "8\n")
+    match = {"game": "connect4", "engines": ["uct", "uct"], "openings": book} | QUICK
+    with pytest.raises(InputError, match="line 1000"):
+        tournament(out=tmp_path / "small", **match)
+    monkeypatch.setattr(openings, "SMALL_BOOK", 10)
+    (row,) = tournament(out=tmp_path / "large", **match)
+    assert row["wins"] + row["draws"] + row["losses"] == 2
+    with pytest.raises(InputError, match="line 1000"):
+        tournament(out=tmp_path / "large", **match | {"games": 2000})
 
 
 def test_pgn_and_statistics_hold_the_same_games(tmp_path):
@@ -230,5 +243,5 @@ def test_go_against_gnu_go_is_saved_as_sgf(tmp_path):
 def test_generated_openings_are_varied_and_repeatable(spec):
     game = load_game(spec)
     sampler = Sampler(game)
-    openings = [sampler.opening(0, k) for k in range(20)]
-    assert len(set(map(game.identity, openings))) >= 19 and sampler.opening(0, 7) == openings[7]
+    texts = [sampler.opening(0, k) for k in range(20)]
+    assert len(set(map(game.identity, texts))) >= 19 and sampler.opening(0, 7) == texts[7]

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import chess
@@ -14,6 +15,7 @@ from mcts_purex.games.chess import notation
 
 # python-chess skips what it does not recognise, which would turn a mistyped move into no move.
 _NOTES = re.compile(r'^\s*\[\s*\w+\s+".*$|^%.*|\{[^}]*\}|;.*|\$\d+', re.M)
+_TAGGED = re.compile(r'\s*\[\w+ ".*"\]')
 _TOKEN = re.compile(
     r"[\s().!?+#*\x1a]+|1-0|0-1|1/2-1/2|[O0](?:-[O0]){1,2}|\d+|--|e\.p\."
     r"|[NBKRQ]?[a-h]?[1-8]?[-x]?[a-h][1-8](?:=?[NBRQ])?"
@@ -50,23 +52,30 @@ class _MainLine(chess.pgn.BaseVisitor[str]):
         return notation.join(self.head, self.names) if self.tagged or self.names else ""
 
 
+def _position(path: Path, line: int, source: str, chess960: bool) -> str:
+    """Of the one game in `source`, which starts at `line`; empty if that is only comments."""
+    stream = io.StringIO(source)
+    try:
+        position = chess.pgn.read_game(stream, Visitor=lambda: _MainLine(chess960))
+    except ValueError as error:
+        with located(path, line + source.count("\n", 0, stream.tell() - 1)):
+            raise InputError(str(error)) from None
+    bare = _NOTES.sub(lambda note: "\n" * note[0].count("\n") + " ", source)
+    for offset, row in enumerate(bare.split("\n")):
+        if _TOKEN.sub("", row):
+            word = next(word for word in row.split() if _TOKEN.sub("", word))
+            raise InputError(f"{path}, line {line + offset}: {word[:40]!r} is not a move")
+    return position or ""
+
+
 def read(path: Path, chess960: bool) -> Iterator[Entry]:
-    text = re.sub(r"(?m)^[ \t\ufeff]+(?=\[)|\ufeff", "", read_text(path, "replace")).replace(
-        "\xa0", " "
-    )
+    text = re.sub(r"(?m)^[ \t\ufeff]+(?=\[)|\ufeff", "", read_text(path, "replace"))
+    text = text.replace("\xa0", " ")
     stream, line = io.StringIO(text), 1
     while (start := stream.tell()) < len(text):
-        try:
-            position = chess.pgn.read_game(stream, Visitor=lambda: _MainLine(chess960))
-        except ValueError as error:
-            with located(path, line + text.count("\n", start, stream.tell() - 1)):
-                raise InputError(str(error)) from None
+        chess.pgn.skip_game(stream)
         source = text[start : stream.tell()]
-        bare = _NOTES.sub(lambda note: "\n" * note[0].count("\n") + " ", source)
-        for offset, row in enumerate(bare.split("\n")):
-            if _TOKEN.sub("", row):
-                word = next(word for word in row.split() if _TOKEN.sub("", word))
-                raise InputError(f"{path}, line {line + offset}: {word[:40]!r} is not a move")
-        if position:
-            yield Entry(line, position, position)
+        entry = Entry(line, partial(_position, path, line, source, chess960))
+        if _TAGGED.match(source) or entry.text:
+            yield entry
         line += source.count("\n")

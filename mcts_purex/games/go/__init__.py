@@ -1,6 +1,7 @@
 """Go, on boards from 2x2 to 19x19."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -37,14 +38,16 @@ class Go(Game):
         return notation.split(text)
 
     def read(self, path: Path) -> Iterator[Entry]:
-        if path.suffix.lower() != ".sgf":
-            yield from super().read(path)
-            return
-        for number, game in enumerate(sgf.games(path, self.komi), 1):
+        def normalise(number: int, game: Any) -> str:
             try:
-                yield Entry(number, text := self.normalise(str(sgf.alternate(*game))), text)
+                return self.normalise(str(sgf.alternate(*game)))
             except InputError as error:
                 raise InputError(f"{path}, game {number}: {error}") from None
+
+        if path.suffix.lower() != ".sgf":
+            return super().read(path)
+        games = enumerate(sgf.games(path, self.komi), 1)
+        return (Entry(number, partial(normalise, number, game)) for number, game in games)
 
     def identity(self, text: str) -> str:
         board: Any = self.parse(text)

@@ -7,18 +7,25 @@ from pathlib import Path
 
 from mcts_purex.errors import InputError
 from mcts_purex.games.game import Game
-from mcts_purex.harness.fingerprint import digest
+from mcts_purex.harness.fingerprint import digest, file_digest
 from mcts_purex.harness.sampling import Sampler
 from mcts_purex.harness.store import Store
 
+SMALL_BOOK = 5000  # openings; past these, only the ones to be played are checked
 MAX_REPEATS = 200  # generated in a row, before the game is taken to have no more
 
 
 class Openings:
     def __init__(self, game: Game, file: str | None, seed: int, needed: int) -> None:
         self.game, self.seed, self.file = game, seed, file
-        self.entries = game.positions(Path(file)) if file else []
-        self.fingerprint = digest([entry.text for entry in self.entries]) if file else "generated"
+        self.entries, self.fingerprint = [], "generated"
+        if file:
+            self.entries = game.positions(Path(file), SMALL_BOOK)
+            self.fingerprint = (
+                digest([entry.text for entry in self.entries])
+                if len(self.entries) <= SMALL_BOOK
+                else file_digest(Path(file))
+            )
         random.Random(seed).shuffle(self.entries)  # books are often sorted
         for entry in self.entries[:needed]:
             if game.over(entry.text):

@@ -147,7 +147,7 @@ class Thought:
         )
         for rank, (arm, line) in enumerate(zip(arms, lines, strict=False), 1):
             if self.known is not None and not arm.proof:
-                arm = replace(arm, value=self.known, proof=DRAWN if self.known == 0.5 else 0)
+                arm = arm._replace(value=self.known, proof=DRAWN if self.known == 0.5 else 0)
             odds = " wdl {} {} {}".format(*wdl(arm)) if self.show_wdl else ""
             self.say(
                 f"info depth {depth_of(nodes)} seldepth {deepest} multipv {rank} "
