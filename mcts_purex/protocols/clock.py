@@ -57,8 +57,9 @@ class Pacer:
         elif spending.planned:
             if elapsed >= target:
                 spending.stop()
-        elif elapsed > CLEAR * target / 2 and elapsed >= target * self._stretch(elapsed):
-            spending.stop()
+        elif elapsed > CLEAR * target / 2:
+            if elapsed >= target * self._stretch(elapsed) ** self.searcher.tunables["pacing"]:
+                spending.stop()
 
     def _stretch(self, elapsed: float) -> float:
         root, choice = self.searcher.root, self.searcher.choice()

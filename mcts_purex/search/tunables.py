@@ -29,6 +29,7 @@ TUNABLES = {
     "rave_prior": Tunable(10, 1, 1e4, "imagined playouts behind a move's first RAVE value"),
     "expansion": Tunable(1, 1, 1000, "visits before a leaf is expanded"),
     "lookahead": Tunable(1, 0, 2, "plies beneath the root that are checked for an ending first"),
+    "pacing": Tunable(1, 0, 2, "how far a move's time follows its doubt; 0 always takes the plan"),
     "quiescence": Tunable(6, 0, 8, "plies of captures searched at a chess leaf"),
     "sharpness": Tunable(1, 0.1, 10, "scales a chess score before it becomes a reward"),
 }

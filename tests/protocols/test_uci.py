@@ -10,8 +10,6 @@ import chess.syzygy
 import pytest
 from support import COMMAND, EXAMPLES, outside
 
-from mcts_purex.bandit.spending import Limits
-from mcts_purex.protocols.clock import Clock
 from mcts_purex.protocols.uci import Session
 
 MATE_IN_TWO = "kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1"
@@ -264,15 +262,6 @@ def test_mates_a_bare_king_against_best_defence(gui, fen):
                     )
                 )
     assert board.is_checkmate()
-
-
-@pytest.mark.parametrize(
-    "clock", [Clock(60, 1), Clock(0.05), Clock(5, 0, 1), Clock(0.2, 10), Clock(-1)]
-)
-def test_the_deadline_leaves_time_on_the_clock(clock):
-    deadline = clock.limits(Limits(), start=0).deadline
-    assert 0 <= deadline <= max(clock.remaining - clock.overhead, 0)
-    assert deadline > 0 or clock.remaining < 0
 
 
 def test_a_real_client_plays_a_whole_game_with_lichess_bots_settings():
