@@ -1,4 +1,4 @@
-"""Each feature through each interface, on small and large inputs: `python benchmarks/interfaces.py`.
+"""Each feature through each interface, small and large: `python benchmarks/interfaces.py COMMAND`.
 
 Targets: from 1,000 simulations up, no interface takes half as long again as the search alone; and
 no command needs ten seconds before it starts its work.

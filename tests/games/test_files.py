@@ -46,6 +46,12 @@ def test_pgn(read):
     ]
 
 
+@pytest.mark.parametrize("tag", ["", '[Event "b e4"]\n', '[Result "1-0"]\n\n'])
+def test_games_without_an_empty_line_between_stay_apart(read, tag):
+    content = f"{tag}1. e4 {{1-0\n}} (1. c4 *\n) e5 1-0\n{tag}1. d4 d5 *\n"
+    assert read(content, "a.pgn") == [f"{START} moves e2e4 e7e5", f"{START} moves d2d4 d7d5"]
+
+
 def test_sgf_and_move_lists(read):
     sgf = (
         "\ufeff(;GM[1]SZ[5]KM[0,5]AB[cc]C[é \\]];W[bb](;B[dd];B[ee])(;B[aa]))\r\n(;SZ[9];B[ee];W[])"

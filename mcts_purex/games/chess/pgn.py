@@ -1,6 +1,7 @@
 """Positions from a PGN file: the end of each game's main line."""
 
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -15,6 +16,7 @@ from mcts_purex.games.chess import notation
 
 # python-chess skips what it does not recognise, which would turn a mistyped move into no move.
 _NOTES = re.compile(r'^\s*\[\s*\w+\s+".*$|^%.*|\{[^}]*\}|;.*|\$\d+', re.M)
+_ENDS = re.compile(rf"{_NOTES.pattern}|(?P<result>1-0|0-1|1/2-1/2|\*)[ \t]*\n(?!\s*\))", re.M)
 _TAGGED = re.compile(r'\s*\[\w+ ".*"\]')
 _TOKEN = re.compile(
     r"[\s().!?+#*\x1a]+|1-0|0-1|1/2-1/2|[O0](?:-[O0]){1,2}|\d+|--|e\.p\."
@@ -68,14 +70,21 @@ def _position(path: Path, line: int, source: str, chess960: bool) -> str:
     return position or ""
 
 
+def _games(text: str) -> Iterator[str]:
+    """python-chess ends a game only at an empty line, and would run two together without one."""
+    cuts = [found.end() for found in _ENDS.finditer(text) if found["result"]]
+    for first, last in itertools.pairwise([0, *cuts, len(text)]):
+        stream = io.StringIO(part := text[first:last])
+        while (start := stream.tell()) < len(part):
+            chess.pgn.skip_game(stream)
+            yield part[start : stream.tell()]
+
+
 def read(path: Path, chess960: bool) -> Iterator[Entry]:
     text = re.sub(r"(?m)^[ \t\ufeff]+(?=\[)|\ufeff", "", read_text(path, "replace"))
-    text = text.replace("\xa0", " ")
-    stream, line = io.StringIO(text), 1
-    while (start := stream.tell()) < len(text):
-        chess.pgn.skip_game(stream)
-        source = text[start : stream.tell()]
+    line = 1
+    for source in _games(text.replace("\xa0", " ")):
         entry = Entry(line, partial(_position, path, line, source, chess960))
-        if _TAGGED.match(source) or entry.text:
+        if _TAGGED.match(source) or (source.strip() and entry.text):
             yield entry
         line += source.count("\n")
