@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+import textwrap
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -39,5 +40,5 @@ def legend(figure: Figure) -> Figure:
         ).get_texts()
     for name in names:
         name.set_parse_math(False)
-        name.set_text(name.get_text()[:48])
+        name.set_text(textwrap.fill(name.get_text(), 40, max_lines=4))
     return figure
