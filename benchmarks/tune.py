@@ -17,6 +17,7 @@ import click
 import numpy as np
 from scipy.optimize import minimize
 
+from mcts_purex import load_plugins
 from mcts_purex.bandit.budget import Budget
 from mcts_purex.bandit.spending import Limits
 from mcts_purex.games import load_game
@@ -57,7 +58,7 @@ def draw(searcher, template):
     return terms(point)
 
 
-def by_regret(path, template, limits, seconds):
+def by_regret(path, template, budgets, seconds):
     """Rows of regret and terms, less each position's means; and the scale of the mean regret."""
     suite = read_suite(path)
     searcher = Searcher(load_game(suite.game), proving=False)
@@ -68,20 +69,25 @@ def by_regret(path, template, limits, seconds):
             if len(rows) < 4 or len({row[0] for row in rows}) > 1:  # else nothing is learnt here
                 x, values = draw(searcher, template), labelled.values
                 searcher.start(start)
-                searcher.search(limits, int(rng.integers(2**62)))
-                rows.append([max(values.values()) - values[searcher.best().move], *x])
+                searcher.begin(int(rng.integers(2**62)))
+                chosen = []
+                for limits in budgets:
+                    searcher.spending(limits).run()
+                    chosen.append(values[searcher.best().move])
+                rows.append([max(values.values()) - np.mean(chosen), *x])
     table = np.concatenate([rows - np.mean(rows, axis=0) for rows in samples])
     mean = np.mean([np.mean(rows, axis=0)[0] for rows in samples])
     return table, mean, len(table) / len(samples) / max(map(len, samples))
 
 
-def by_games(spec, template, limits, seconds):
+def by_games(spec, template, budgets, seconds):
     """Rows of the first mover's lost points and the difference in terms."""
     game, rows, deadline = load_game(spec), [], time.thread_time() + seconds
     sampler, players = Sampler(game), [Searcher(game), Searcher(game)]
     while time.thread_time() < deadline:
         start, value = game.parse(sampler.opening(-1, len(rows))), 0.5
         x = draw(players[0], template) - draw(players[1], template)
+        limits = budgets[len(rows) % len(budgets)]
         for player in players:
             player.start(start)
         for ply in range(MAX_PLIES):
@@ -106,10 +112,13 @@ def by_games(spec, template, limits, seconds):
 @click.argument("subject")
 @click.argument("strategy")
 @click.option("--set", "tunables", default="")
-@click.option("--budget", default="1000")
+@click.option("--budgets", default="1000", help="Rising, with commas; losses are averaged.")
+@click.option("--plugin", multiple=True)
 @click.option("--seconds", default=60.0, help="CPU time to spend.")
-def main(subject, strategy, tunables, budget, seconds):
-    template, limits = f"{strategy} {tunables}", Limits.of(Budget.parse(budget))
+def main(subject, strategy, tunables, budgets, plugin, seconds):
+    load_plugins(plugin)
+    template = f"{strategy} {tunables}"
+    limits = [Limits.of(Budget.parse(budget)) for budget in budgets.split(",")]
     measure, subject = (
         (by_regret, Path(subject)) if subject.endswith(".jsonl") else (by_games, subject)
     )

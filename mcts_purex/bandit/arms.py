@@ -33,11 +33,13 @@ class Arms(Struct):
     score: Array = array(np.float64, MAX_ARMS, "count")  # any rule's, for the length of one call
 
     # What the tree beneath a move knows, earlier searches included. On a plain bandit the prior
-    # is flat, `value` and `minimax` are the mean, and `visits` are the pulls.
+    # is flat, `value` and `minimax` are the mean, `visits` are the pulls, and nothing is forcing.
     prior: Array = array(np.float64, MAX_ARMS, "count")
     value: Array = array(np.float64, MAX_ARMS, "count")
     minimax: Array = array(np.float64, MAX_ARMS, "count")
     visits: Array = array(np.int64, MAX_ARMS, "count")
+    # The chance that two of the visits met the same reply.
+    forcing: Array = array(np.float64, MAX_ARMS, "count")
 
 
 @inline

@@ -90,13 +90,16 @@ def posterior(
     z: float = 2.0,
     trust: float = 0.5,
     bias: float = 0.1,
-    forget: float = 0.3,
-    lean: float = 0.0,
+    forget: float = 0.0,
+    lean: float = 0.1,
+    force: float = 0.0,
 ) -> int:
     """`contend`'s leader, among the arms that have been visited. `lean` moves the estimate
-    further towards the subtree's minimax value."""
+    further towards the subtree's minimax value. `force` favours a move that leaves few good
+    replies: the best of many uncertain replies is likely to be better than any of them looks."""
     for i in range(arms.count):
         shift = (trust * math.log(arms.count * arms.prior[i]) - z) * math.sqrt(doubt(arms, i, bias))
         middle = estimate(arms, i, forget) + lean * (arms.minimax[i] - arms.value[i])
+        middle += force * arms.forcing[i] * 4 * arms.value[i] * (1 - arms.value[i])
         arms.score[i] = middle + shift if arms.visits[i] else arms.prior[i] - 1e9
     return best(arms, arms.score)

@@ -57,23 +57,17 @@ def begin(bandit: Bandit, count: int) -> None:
     for i in range(count):
         bandit.allowed[i] = bandit.open[i] = True
         bandit.pulls[i] = bandit.pending[i] = bandit.visits[i] = bandit.proof[i] = 0
-        bandit.mean[i] = bandit.squares[i] = bandit.scratch[i] = bandit.value[i] = bandit.minimax[
-            i
-        ] = 0.0
-        bandit.recent[i] = 0.0
+        bandit.mean[i] = bandit.recent[i] = bandit.squares[i] = bandit.scratch[i] = 0.0
+        bandit.value[i] = bandit.minimax[i] = bandit.forcing[i] = 0.0
         bandit.width[i], bandit.prior[i] = UNPULLED, 1 / count
 
 
 @inline
 def allocate(bandit: Bandit) -> int:
     if bandit.t - bandit.origin >= bandit.horizon and bandit.doubling:
-        bandit.origin, bandit.horizon = (
-            bandit.t,
-            max(2 * bandit.horizon, SHORTEST_EPOCH * bandit.count),
-        )
-    if (
-        bandit.t == bandit.origin and bandit.t
-    ):  # a new budget: the plan starts again, the samples stay
+        bandit.origin = bandit.t
+        bandit.horizon = max(2 * bandit.horizon, SHORTEST_EPOCH * bandit.count)
+    if 0 < bandit.t == bandit.origin:  # a new budget: the plan starts again, the samples stay
         for i in range(len(bandit.memory)):
             bandit.memory[i] = 0
         for i in range(bandit.count):

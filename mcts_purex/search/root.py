@@ -4,6 +4,7 @@ from mcts_purex.bandit.loop import DRAWN, Bandit, begin, settle
 from mcts_purex.compiled.jit import callback, inline, kernel
 from mcts_purex.compiled.random import below, word
 from mcts_purex.compiled.struct import copy_bytes
+from mcts_purex.games.evaluator import MAX_MOVES
 from mcts_purex.search.select import select, worth
 from mcts_purex.search.simulate import ending
 from mcts_purex.search.tree import (
@@ -14,7 +15,11 @@ from mcts_purex.search.tree import (
     Tree,
     Walker,
     current,
+    enter,
+    locate,
 )
+
+IMAGINED_PAIRS = 20  # of unlike replies, so that a few visits force nothing
 
 
 class Root(Bandit):
@@ -37,6 +42,16 @@ def interior(root: Root, c: float) -> int:
     return arm
 
 
+@inline
+def forcing(walker: Walker, index: int) -> float:
+    tree, children = walker.tree, walker.tree.nodes[index].children
+    first, pairs, total = locate(tree, children, walker.since), 0.0, 0.0
+    for reply in range(first, first + (children & MAX_MOVES) if first else 0):
+        visits = float(tree.nodes[reply].visits)
+        pairs, total = pairs + visits * (visits - 1), total + visits
+    return pairs / (total * (total - 1) + IMAGINED_PAIRS)
+
+
 @callback
 def review(walker: Walker, arm: int) -> int:
     tree, bandit = walker.tree, walker.bandit
@@ -44,6 +59,8 @@ def review(walker: Walker, arm: int) -> int:
         bandit.value[i] = worth(tree, tree.first + i, bandit.value[i], False)
     node = tree.nodes[tree.first + arm]
     bandit.visits[arm] = node.visits
+    if not bandit.pulls[arm] & 7:  # it changes slowly
+        bandit.forcing[arm] = forcing(walker, tree.first + arm)
     tracked = tree.minimax + tree.conversion > 0
     bandit.minimax[arm] = node.minimax / FULL if tracked else bandit.value[arm]
     if tree.mate_within and node.proof == tree.draw:
@@ -113,6 +130,7 @@ def prepare(walker: Walker, seed: int, only: int) -> None:
             node.proof = look_ahead(walker, node.move)
         bandit.prior[i], bandit.value[i] = prior / FULL, guess - tree.urgency
     tree.first, tree.count = first, count
+    enter(walker)
     for i in range(count):
         proof = walker.review(walker, i)
         if proof:

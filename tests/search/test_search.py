@@ -68,6 +68,31 @@ def test_a_nodes_statistics_are_those_of_its_children(threads):
     assert checked or threads > 1
 
 
+def test_forcing_is_the_chance_that_two_visits_met_the_same_reply():
+    searcher = searched("connect4", "1727", 7 * 400, "uniform/eba", proving=False)
+    tree, forcing = searcher.tree, {}
+    for arm in searcher.arms():
+        first, count = divmod(tree.nodes[tree.first + arm.index]["children"], 1 << COUNT_BITS)
+        n = tree.nodes["visits"][RING + first :][:count]
+        forcing[arm.move] = searcher.root.forcing[arm.index]
+        assert forcing[arm.move] == pytest.approx(n @ (n - 1) / n.sum() / (n.sum() - 1), rel=1e-3)
+    assert forcing["3"] > 2 * forcing["6"]  # only the first threatens to win
+
+
+def test_posterior_can_prefer_the_forcing_move():
+    searcher = searched("connect4", "1727", 7 * 400, "uniform/eba", proving=False)
+    searcher.root.value[:] = 0.5
+    searcher.root.value[quiet := searcher.root.forcing.argmin()] = 0.52
+    for force, chosen in (0, quiet), (0.2, searcher.root.forcing.argmax()):
+        searcher.use(f"uniform/posterior:z=0,forget=0,lean=0,force={force}")
+        assert searcher.choice() == chosen
+
+
+def test_naming_the_default_evaluator_keeps_the_default_strategy():
+    for game in map(load_game, ["chess", "connect4", "go"]):
+        assert game.strategy(game.choose_evaluator(None)) == game.strategy()
+
+
 @pytest.mark.parametrize("game", ["chess", "connect4", "go:size=5", "tree"])
 def test_a_seed_fixes_the_search(game):
     first, again, other = (
