@@ -1,5 +1,6 @@
 """Chess positions as text: FEN or EPD, then perhaps `moves` in UCI notation."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -99,6 +100,7 @@ def compile_board(board: chess.Board) -> Board:
     )
 
 
+@functools.cache  # replaying a game names every legal move at every ply
 def move_name(move: int) -> str:
     source, target = move & 63, move >> 6 & 63
     if move & CLASSICAL:

@@ -1,5 +1,6 @@
 """Go positions as text: settings, then moves: `size=5 komi=0.5 black=C3,D4 turn=w B2 pass`."""
 
+import functools
 import math
 import re
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ COLOURS = {"b": 0, "black": 0, "w": 1, "white": 1}
 MAX_KOMI = 1000
 
 
+@functools.cache
 def move_name(move: int) -> str:
     return f"{LETTERS[move % STRIDE - 1]}{move // STRIDE}" if move else "pass"
 
