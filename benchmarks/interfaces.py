@@ -4,6 +4,7 @@ Targets: from 1,000 simulations up, no interface takes half as long again as the
 no command needs ten seconds before it starts its work.
 """
 
+import itertools
 import subprocess
 import sys
 import tempfile
@@ -19,7 +20,7 @@ import mcts_purex
 from mcts_purex.games import load_game
 from mcts_purex.games.chess.notation import replay
 from mcts_purex.games.go.notation import replay_commands
-from mcts_purex.harness.sampling import Sampler
+from mcts_purex.harness.suites import generated
 
 COMMAND = [sys.executable, "-m", "mcts_purex"]
 SEARCHES = [  # game, plies played, budget, positions
@@ -37,12 +38,8 @@ main = click.Group(help=__doc__)
 
 
 def positions(spec, plies, count):
-    sampler, found = Sampler(load_game(spec)), []
-    for number in range(100 * count):
-        found += filter(None, [sampler.position(SEED, number, (plies, plies))])
-        if len(found) == count:
-            break
-    return found
+    supply = generated(load_game(spec), SEED, (plies, plies))
+    return [text for text, _ in itertools.islice(supply, count)]
 
 
 def each(results):

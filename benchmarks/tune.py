@@ -19,6 +19,7 @@ from scipy.optimize import minimize
 
 from mcts_purex import load_plugins
 from mcts_purex.bandit.budget import Budget
+from mcts_purex.bandit.curve import curves
 from mcts_purex.bandit.spending import Limits
 from mcts_purex.games import load_game
 from mcts_purex.harness.sampling import Sampler
@@ -58,6 +59,15 @@ def draw(searcher, template):
     return terms(point)
 
 
+def choices(searcher, start, budgets):
+    moves, seed = [], int(rng.integers(2**62))
+    for curve in curves((searcher.strategy, budget) for budget in budgets):
+        searcher.start(start)
+        searcher.begin(seed)
+        curve.run(searcher.walkers[0], lambda *_: moves.append(searcher.best().move))
+    return moves
+
+
 def by_regret(path, template, budgets, seconds):
     """Rows of regret and terms, less each position's means; and the scale of the mean regret."""
     suite = read_suite(path)
@@ -68,12 +78,7 @@ def by_regret(path, template, budgets, seconds):
         for start, labelled, rows in zip(starts, suite.positions, samples, strict=True):
             if len(rows) < 4 or len({row[0] for row in rows}) > 1:  # else nothing is learnt here
                 x, values = draw(searcher, template), labelled.values
-                searcher.start(start)
-                searcher.begin(int(rng.integers(2**62)))
-                chosen = []
-                for limits in budgets:
-                    searcher.spending(limits).run()
-                    chosen.append(values[searcher.best().move])
+                chosen = [values[move] for move in choices(searcher, start, budgets)]
                 rows.append([max(values.values()) - np.mean(chosen), *x])
     table = np.concatenate([rows - np.mean(rows, axis=0) for rows in samples])
     mean = np.mean([np.mean(rows, axis=0)[0] for rows in samples])
@@ -87,7 +92,7 @@ def by_games(spec, template, budgets, seconds):
     while time.thread_time() < deadline:
         start, value = game.parse(sampler.opening(-1, len(rows))), 0.5
         x = draw(players[0], template) - draw(players[1], template)
-        limits = budgets[len(rows) % len(budgets)]
+        limits = Limits.of(budgets[len(rows) % len(budgets)])
         for player in players:
             player.start(start)
         for ply in range(MAX_PLIES):
@@ -112,17 +117,17 @@ def by_games(spec, template, budgets, seconds):
 @click.argument("subject")
 @click.argument("strategy")
 @click.option("--set", "tunables", default="")
-@click.option("--budgets", default="1000", help="Rising, with commas; losses are averaged.")
+@click.option("--budgets", default="1000", help="With commas; losses are averaged.")
 @click.option("--plugin", multiple=True)
 @click.option("--seconds", default=60.0, help="CPU time to spend.")
 def main(subject, strategy, tunables, budgets, plugin, seconds):
     load_plugins(plugin)
     template = f"{strategy} {tunables}"
-    limits = [Limits.of(Budget.parse(budget)) for budget in budgets.split(",")]
+    budgets = [Budget.parse(budget) for budget in budgets.split(",")]
     measure, subject = (
         (by_regret, Path(subject)) if subject.endswith(".jsonl") else (by_games, subject)
     )
-    table, mean, scale = measure(subject, template, limits, seconds)
+    table, mean, scale = measure(subject, template, budgets, seconds)
     x, y, size = table[:, 1:], scale * table[:, 0], len(RANGE.findall(template))
     squares = [a == b for a, b in itertools.combinations_with_replacement(range(size), 2)]
     ridge = np.diag([1e-3] * size + [0.02 if square else 0.2 for square in squares]) * len(y)

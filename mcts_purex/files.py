@@ -26,11 +26,11 @@ class Entry:
 
 
 @contextmanager
-def located(path: Path, line: int) -> Iterator[None]:
+def located(path: Path, number: int, unit: str = "line") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path}, line {line}: {error}") from None
+        raise InputError(f"{path}, {unit} {number}: {error}") from None
 
 
 def read_bytes(path: Path) -> bytes:

@@ -103,11 +103,11 @@ def build_suite(
     all_equal, repeated, barren, unvalued = 0, 0, 0, {}
     wanted = count or MAX_POSITIONS
     while batch := list(itertools.islice(waiting, max(wanted - len(positions), 16))):
-        done, share = len(positions) / wanted, 1 - len(positions) / wanted
+        done = len(positions) / wanted
         labels = labeller.label(
             list(dict(batch)),
             executor,
-            lambda x, done=done, share=share: progress(done + x * share),  # type: ignore[misc]
+            lambda x, done=done: progress(done + x * (1 - done)),  # type: ignore[misc]
         )
         for text, source in batch:
             label, barren = labels[text], barren + 1

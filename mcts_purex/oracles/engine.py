@@ -1,7 +1,5 @@
 """Any chess position, by a UCI reference engine that searches each move on its own."""
 
-import math
-
 import chess
 import chess.engine
 
@@ -9,7 +7,7 @@ from mcts_purex.errors import InputError
 from mcts_purex.games.chess import notation, tablebases
 from mcts_purex.games.game import Game
 from mcts_purex.machine import find_program
-from mcts_purex.oracles.oracle import Oracle, Unknown
+from mcts_purex.oracles.oracle import Oracle, Unknown, logistic
 from mcts_purex.protocols.scores import CENTIPAWNS
 
 NODES = 10_000  # per move
@@ -45,7 +43,7 @@ class ReferenceEngine(Oracle):
         if "score" not in info:
             raise Unknown("the engine gave no score")
         centipawns = info["score"].relative.score(mate_score=100_000)
-        return (1 + math.tanh(centipawns / CENTIPAWNS / 2)) / 2
+        return logistic(centipawns / CENTIPAWNS)
 
     def close(self) -> None:
         self.engine.close()

@@ -1,7 +1,6 @@
 """Any Go position, by the lead that David Wu's KataGo sees after each move."""
 
 import json
-import math
 import os
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from mcts_purex.errors import InputError
 from mcts_purex.games.game import Game
 from mcts_purex.games.go.notation import Record
 from mcts_purex.machine import find_program
-from mcts_purex.oracles.oracle import Oracle, Unknown
+from mcts_purex.oracles.oracle import Oracle, Unknown, logistic
 from mcts_purex.protocols.pipe import EngineFault, Pipe
 
 VISITS = 1  # per move: the network's own judgement
@@ -59,7 +58,7 @@ class KataGo(Oracle):
             "maxVisits": self.visits,
         }
         lead = self._ask(record.size, query)["rootInfo"]["scoreLead"]
-        return (1 + math.tanh(lead / POINTS / 2)) / 2
+        return logistic(lead / POINTS)
 
     def _ask(self, size: int, query: dict[str, Any]) -> Any:
         try:

@@ -1,8 +1,14 @@
 """What every oracle offers."""
 
+import math
 from abc import ABC, abstractmethod
 
 from mcts_purex.games.game import Game
+
+
+def logistic(x: float) -> float:
+    """By tanh, which a mate's score cannot overflow."""
+    return (1 + math.tanh(x / 2)) / 2
 
 
 class Unknown(Exception):

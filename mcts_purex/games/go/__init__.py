@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from mcts_purex.errors import InputError
-from mcts_purex.files import Entry
+from mcts_purex.files import Entry, located
 from mcts_purex.games.diagram import diagram
 from mcts_purex.games.game import Game, Rules
 from mcts_purex.games.go import notation, playouts, priors, sgf, shapes, tactics
@@ -39,10 +38,8 @@ class Go(Game):
 
     def read(self, path: Path) -> Iterator[Entry]:
         def normalise(number: int, game: Any) -> str:
-            try:
+            with located(path, number, "game"):
                 return self.normalise(str(sgf.alternate(*game)))
-            except InputError as error:
-                raise InputError(f"{path}, game {number}: {error}") from None
 
         if path.suffix.lower() != ".sgf":
             return super().read(path)
