@@ -1,5 +1,6 @@
 """The engines as a GUI meets them: `python benchmarks/protocols.py COMMAND`."""
 
+import itertools
 import math
 import os
 import subprocess
@@ -17,9 +18,9 @@ import psutil
 from mcts_purex import analyse, tournament
 from mcts_purex.harness.tournament.report import table
 from mcts_purex.machine import find_program
+from mcts_purex.protocols.uci.style import LEVELS
 
 UCI = str(Path(sys.executable).with_name("mcts-purex-uci"))
-NODES = {1350: 1000, 1700: 4000, 2100: 30_000}  # enough for Stockfish at each UCI_Elo
 main = click.Group(help=__doc__)
 
 
@@ -125,20 +126,23 @@ def client(games, elo):
 
 
 @main.command()
-@click.argument("levels", type=int, nargs=-1)
-@click.option("--games", default=60)
-def strength(levels, games):
-    """Three settings of UCI_Elo against Stockfish's. There Stockfish chooses its move at a shallow
-    depth, so a node limit serves."""
-    for elo in levels or NODES:
-        options = {"UCI_LimitStrength": True, "UCI_Elo": elo}
-        engines = [{"command": command, "options": options} for command in (UCI, "stockfish")]
-        rules = {"resign": {"score": 700}, "max_moves": 120}
+@click.option("--games", default=100)
+@click.option("--low", default=0, help="The first level, counted from 0.")
+@click.option("--high", default=len(LEVELS) - 1, help="The last.")
+def strength(games, low, high):
+    """Each level of UCI_Elo against the one beneath it. The top one is rated by `ethereal.toml`."""
+    for weaker, stronger in itertools.pairwise(LEVELS[low : high + 1, 0].astype(int).tolist()):
+        engines = [
+            {"command": UCI, "options": {"UCI_LimitStrength": True, "UCI_Elo": elo}}
+            for elo in (stronger, weaker)
+        ]
+        # Weak players throw away any lead, so their games are played out.
+        rules = {"resign": {"score": 400}, "draw": {"after": 30}} if weaker > 2000 else {}
         with tempfile.TemporaryDirectory() as out:
             (row,) = tournament(
-                out=out, engines=engines, budget=NODES[elo], games=games, adjudication=rules
+                out=out, engines=engines, budget=int(LEVELS[-1, 1]), games=games, adjudication=rules
             )
-        print(elo, *table([row]).rows[0][2:7])
+        print(stronger, weaker, *table([row]).rows[0][2:7], flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,16 @@
 """Commands that make training data and networks."""
 
+import importlib.util
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mcts_purex.cli import common
+from mcts_purex.errors import InputError
 
 POSITIONS = {"chess": 16_600_000, "go": 2_000_000}
+WIDTH = click.Choice([256, 512, 768, 1024, 1536, 2048])
 
 
 @click.command()
@@ -34,7 +37,8 @@ def selfplay(
 ) -> None:
     """Write labelled training games to FOLDER, resuming if it has some."""
     from mcts_purex.machine import cores
-    from mcts_purex.training import go_selfplay, selfplay, shards
+    from mcts_purex.training import go_selfplay, shards
+    from mcts_purex.training.chess import selfplay
 
     if game == "chess" and not network:
         recipe = selfplay.recipe(engine or "stockfish", depth or 5)
@@ -56,13 +60,33 @@ def selfplay(
 
 @click.command()
 @click.argument("folder", type=Path)
-@click.option("--out", type=Path, required=True, help="A new .npz file.")
-@click.option("--value-epochs", type=click.IntRange(1), default=12, show_default=True)
-@click.option("--policy-epochs", type=click.IntRange(1), default=6, show_default=True)
-@click.option("--seed", type=click.IntRange(0), default=0)
-def train(**settings: Any) -> None:
-    """Train, quantise and check both networks on the games in FOLDER."""
-    from mcts_purex.training import pipeline
+@click.option("--engine", default="stockfish", help="Stockfish 15 or 15.1, for its network.")
+@common.workers
+def walk(folder: Path, engine: str, workers: int | None) -> None:
+    """Add walks from the chess games in FOLDER, with every move scored, resuming if it has some."""
+    from mcts_purex.machine import cores
+    from mcts_purex.training.chess import walks
 
     with common.display() as shown:
-        common.print_json([pipeline.train(progress=shown.progress, **settings)])
+        walks.generate(folder, engine, workers or cores(), shown.progress)
+
+
+@click.command()
+@click.argument("folder", type=Path)
+@click.option("--out", type=Path, required=True, help="A new .npz file.")
+@click.option("--value-width", type=WIDTH, default=512, show_default=True)
+@click.option("--policy-width", type=WIDTH, default=512, show_default=True)
+@click.option("--value-epochs", type=click.IntRange(1), default=15, show_default=True)
+@click.option("--policy-epochs", type=click.IntRange(1), default=6, show_default=True)
+@click.option("--seed", type=click.IntRange(0), default=0)
+def train(folder: Path, out: Path, seed: int, **sizes: int) -> None:
+    """Train both chess networks on the games and walks in FOLDER."""
+    if not importlib.util.find_spec("torch"):
+        raise InputError("training needs: pip install 'mcts-purex[train]'")
+    from mcts_purex.training.chess import pipeline
+
+    widths, epochs = (
+        {name: sizes[f"{name}_{size}"] for name in pipeline.PLANS} for size in ("width", "epochs")
+    )
+    with common.display() as shown:
+        common.print_json([pipeline.train(folder, out, widths, epochs, seed, shown.progress)])

@@ -1,7 +1,7 @@
-"""Integer vectors that stay in registers, for kernels only.
+"""Vectors that stay in registers, for kernels only.
 
 LLVM splits a vector over whatever registers the CPU has, and the result is the same on all.
-Loads are not bounds-checked.
+Loads and stores are not bounds-checked.
 """
 
 from collections.abc import Callable
@@ -18,15 +18,16 @@ _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
 
 class VectorType(types.Type):
-    def __init__(self, bits: int, lanes: int) -> None:
-        self.bits, self.lanes = bits, lanes
-        super().__init__(f"int{bits}x{lanes}")
+    def __init__(self, item: Any, lanes: int) -> None:
+        self.item, self.lanes = item, lanes
+        super().__init__(f"{item}x{lanes}")
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: VectorType) -> None:
-        super().__init__(manager, kind, ir.VectorType(ir.IntType(kind.bits), kind.lanes))
+        item = manager.lookup(kind.item).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(item, kind.lanes))
 
 
 def _splat(builder: Any, word: Any, like: Any) -> Any:
@@ -42,16 +43,33 @@ def _total(builder: Any, vector: Any) -> Any:
     return builder.sext(builder.call(reduce, [vector]), _I64)
 
 
+def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, lanes: int) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    vector = ir.VectorType(data.type.pointee, lanes)
+    return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+
+
 def _load_type(array: Any, start: Any, lanes: Any) -> Any:
-    return VectorType(array.dtype.bitwidth, lanes.literal_value)(array, types.int64, lanes)
+    vector = VectorType(
+        types.int16 if array.dtype == types.int8 else array.dtype, lanes.literal_value
+    )
+    return vector(array, types.int64, lanes)
 
 
 @primitive(_load_type)
 def load(context: Any, builder: Any, signature: Any, array: Any, start: Any, lanes: Any) -> Any:
-    """`load(array, start, lanes)`, where `lanes` is a constant."""
-    data = context.make_array(signature.args[0])(context, builder, array).data
+    """`load(array, start, lanes)`, where `lanes` is a constant. Bytes are widened to 16 bits."""
     vector = context.get_value_type(signature.return_type)
-    return builder.load(builder.bitcast(builder.gep(data, [start]), vector.as_pointer()), align=1)
+    address = _address(context, builder, signature.args[0], array, start, vector.count)
+    return builder.sext(builder.load(address, align=1), vector)
+
+
+@primitive(lambda array, start, vector: types.none(array, types.int64, vector))
+def store(context: Any, builder: Any, signature: Any, array: Any, start: Any, vector: Any) -> Any:
+    """`store(array, start, vector)`, where the array's items are as wide as the lanes."""
+    address = _address(context, builder, signature.args[0], array, start, vector.type.count)
+    builder.store(vector, address, align=1)
+    return context.get_dummy_value()
 
 
 def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -59,7 +77,12 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
     return define(lambda context, builder, signature, a, b: emit(builder, a, b))
 
 
-add = _lanewise(lambda builder, a, b: builder.add(a, b))
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    return builder.add(a, b) if isinstance(a.type.element, ir.IntType) else builder.fadd(a, b)
+
+
+add = _lanewise(_add)  # the only one that also takes floats
+subtract = _lanewise(lambda builder, a, b: builder.sub(a, b))
 multiply = _lanewise(lambda builder, a, b: builder.mul(a, b))
 
 
@@ -69,6 +92,11 @@ def clip(context: Any, builder: Any, signature: Any, vector: Any, top: Any) -> A
     low, high = vector.type(None), _splat(builder, top, vector)
     vector = builder.select(builder.icmp_signed(">", vector, low), vector, low)
     return builder.select(builder.icmp_signed("<", vector, high), vector, high)
+
+
+@primitive(lambda vector, places: vector(vector, types.int64))
+def shift_down(context: Any, builder: Any, signature: Any, vector: Any, places: Any) -> Any:
+    return builder.ashr(vector, _splat(builder, places, vector))
 
 
 @primitive(lambda a, b: types.int64(a, b))

@@ -27,6 +27,7 @@ class Children(Struct):
     t: int  # the node's visits so far, pending ones included
     depth: int  # plies below the root
     average: float  # of the node's rewards
+    node_variance: float  # of the same
     minimax: float  # the best minimax value among the children; for a backup only
     random: int  # generator state
     memory: Array = array(np.float64, SLOTS)  # the rule's own, for this node; zero at first

@@ -15,6 +15,7 @@ from mcts_purex.search.children import Children, exact, opposed, recall, selecti
 
 SETTLED = 100  # visits, about where PUCT's exploration starts to grow
 MIN_VARIANCE = 0.01  # as a share of the greatest
+TYPICAL, IMAGINED = 0.1, 8  # deviation of rewards, and the visits that steady a measured one
 
 # These allocations read nothing that a node does not have.
 selection(allocations.uniform)
@@ -40,6 +41,13 @@ def reward_spread(average: float, focus: float) -> float:
 
 
 @inline
+def measured_spread(children: Children, expected: float) -> float:
+    """The deviation of a node's rewards, against a typical node's. It starts from `expected`."""
+    squares = children.t * children.node_variance * (1 / TYPICAL**2) + IMAGINED * expected**2
+    return math.sqrt(squares / (children.t + IMAGINED))
+
+
+@inline
 def rough_log(x: float) -> float:
     """ln x to within 0.01, from its bits. Each level of a descent has to wait for it."""
     octaves = np.float64(x).view(np.int64) * 2.0**-52 - 1023  # exact at powers of two
@@ -54,10 +62,12 @@ def exploration_growth(visits: int, growth: float) -> float:
 
 @selection(
     epochs=True,
-    tuned={"c": "exploration", "growth": "growth", "focus": "focus", "urgency": "urgency"},
+    tuned={"c": "exploration"}
+    | {name: name for name in ("growth", "focus", "urgency", "volatility")},
     c=NON_NEGATIVE,
     growth=NON_NEGATIVE,
     focus=SHARE,
+    volatility=SHARE,
 )
 def puct(
     children: Children,
@@ -65,11 +75,13 @@ def puct(
     growth: float = 0.0,
     focus: float = 0.0,
     urgency: float = 0.0,
+    volatility: float = 0.0,
 ) -> int:
     """AlphaZero's rule (Silver and others, 2018): mean + c prior sqrt(t) / (1 + pulls). An untried
     move has the first-play urgency of the node's average less `urgency`."""
     spread = reward_spread(children.average, focus)
-    c *= spread * exploration_growth(children.t, growth) * math.sqrt(children.t + 1)
+    c *= exploration_growth(children.t, growth) * math.sqrt(children.t + 1)
+    c *= spread + volatility * (measured_spread(children, spread) - spread)
     chosen, top = 0, -math.inf
     for i in range(children.count):
         keep_rolled()

@@ -82,7 +82,7 @@ def survey(walker: Walker, index: int, depth: int, average: float) -> int:
         children.open[0] = True
     children.count, children.moves, children.side = count, node.moves, node.mover & 1
     children.t = (node.state & VISITS) + max((node.state & PINS) // PIN - 1, 0)
-    children.depth, children.average = depth, average
+    children.depth, children.average, children.node_variance = depth, average, node.variance
     return untried or 0 < count == node.moves
 
 

@@ -21,6 +21,9 @@ TUNABLES = {
     "focus": Tunable(
         0, 0, 1, "PUCT's c shrinks with a node's variance, once under this share of the greatest"
     ),
+    "volatility": Tunable(
+        0, 0, 1, "how far PUCT's c follows the measured spread of a node's rewards"
+    ),
     "epoch": Tunable(
         0.125, 0, 1, "UCT and PUCT keep to a choice for this share of the child's visits so far"
     ),
@@ -46,6 +49,7 @@ TUNABLES = {
     "batch": Tunable(64, 1, MAX_BATCH, "most positions in a call of an evaluator in Python"),
     "pacing": Tunable(1, 0, 2, "how far a move's time follows its doubt; 0 always takes the plan"),
     "quiescence": Tunable(6, 0, 8, "plies of captures searched at a chess leaf"),
+    "mates": Tunable(0, 0, 1000, "checks that are tried at a chess leaf, in search of a mate"),
     "sharpness": Tunable(1, 0.1, 10, "scales a chess score before it becomes a reward"),
 }
 

@@ -15,6 +15,10 @@ WARM_UP, LAST_RATE = 0.02, 0.005  # shares of the steps, and of the peak rate
 Batch = Sequence[torch.Tensor]
 
 
+def mixed_precision() -> torch.autocast:
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=DEVICE.type == "cuda")
+
+
 def schedule(steps: int, progress: Callable[[float], None]) -> Iterator[float]:
     """The share of the training that is done with each step."""
     for step in range(1, steps + 1):
@@ -43,18 +47,15 @@ def descend(
     shares: Iterable[float],
     rate: float,
     decay: float,
-    constrain: Callable[[], None] = lambda: None,
 ) -> None:
     """AdamW on `loss(*batch)`, at a rate that rises quickly and then falls in a line."""
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=decay, fused=True)
     for share, batch in zip(shares, batches, strict=False):
         optimiser.param_groups[0]["lr"] = rate * min(share / WARM_UP, 1) * (1 + LAST_RATE - share)
         optimiser.zero_grad()
-        with torch.autocast(DEVICE.type, torch.bfloat16, enabled=DEVICE.type == "cuda"):
+        with mixed_precision():
             error = loss(*batch)
         torch.autograd.backward(error)
         optimiser.step()
-        with torch.no_grad():
-            constrain()
     if not all(parameter.isfinite().all() for parameter in model.parameters()):
         raise RunError("the training diverged")

@@ -9,11 +9,13 @@ import io
 import json
 import os
 import random
+import zlib
 from collections.abc import Callable, Mapping
 from concurrent.futures import as_completed
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import loky
 import numpy as np
@@ -78,6 +80,14 @@ def stored(folder: Path, game: str) -> list[Path]:
     return paths
 
 
+def read(path: Path, *names: str) -> list[Array]:
+    try:
+        with np.load(path) as shard:
+            return [shard[name] for name in names]
+    except BadZipFile, EOFError, KeyError, OSError, ValueError, zlib.error:
+        raise InputError(f"{path} is damaged; delete it, and it will be written again") from None
+
+
 def write_shard(path: Path, recipe: Recipe, seed: int) -> None:
     arrays, content = recipe.play(random.Random(f"{seed}/{path.stem}")), io.BytesIO()
     np.savez_compressed(content, allow_pickle=False, **arrays)
@@ -103,9 +113,17 @@ def generate(
     workers: int,
     progress: Callable[[float], None],
 ) -> None:
-    paths, pool = claim(folder, recipe, seed, positions), loky.ProcessPoolExecutor(workers)
+    write_all(
+        dict.fromkeys(claim(folder, recipe, seed, positions), recipe), seed, workers, progress
+    )
+
+
+def write_all(
+    paths: Mapping[Path, Recipe], seed: int, workers: int, progress: Callable[[float], None]
+) -> None:
+    pool = loky.ProcessPoolExecutor(workers)
     try:
-        futures = [pool.submit(write_shard, path, recipe, seed) for path in paths]
+        futures = [pool.submit(write_shard, path, recipe, seed) for path, recipe in paths.items()]
         for done, future in enumerate(as_completed(futures), 1):
             future.result()
             progress(done / len(paths))

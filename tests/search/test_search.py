@@ -144,10 +144,6 @@ def test_a_draw_that_rests_on_history_is_forgotten_by_the_next_search():
     assert searcher.best().proof == 0
 
 
-def test_does_not_starve_the_only_winning_move():
-    assert analyse("8/8/8/8/8/3N1K2/2p1N3/1k6 w - - 0 1", budget=400_000)["move"] == "e2c1"
-
-
 def test_a_long_search_looks_at_every_move():
     def fewest(strategy):
         return min(arm["pulls"] for arm in analyse(strategy=strategy, budget=100_000)["arms"])

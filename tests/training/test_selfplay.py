@@ -6,6 +6,7 @@ from pathlib import Path
 import chess
 import numpy as np
 import pytest
+from packed import unpacked
 from support import program, run
 
 from mcts_purex import InputError
@@ -13,7 +14,8 @@ from mcts_purex.errors import RunError
 from mcts_purex.games.chess import Chess
 from mcts_purex.games.go import Go
 from mcts_purex.games.go.notation import coordinates, move_name
-from mcts_purex.training import dataset, go_selfplay, selfplay, shards
+from mcts_purex.training import go_selfplay, shards
+from mcts_purex.training.chess import samples, selfplay
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,7 @@ def move(code):
 
 
 def test_the_rows_are_trees_of_legal_moves_and_load_as_their_positions(folder):
-    shard, data, game = dict(np.load(folder / "00000.npz")), dataset.load(folder), Chess(True)
+    shard, data, game = dict(np.load(folder / "00000.npz")), samples.load(folder)[0], Chess(True)
     starts = iter(shard["starts"])
     for i, ply in enumerate(shard["ply"]):
         if not ply:
@@ -44,7 +46,9 @@ def test_the_rows_are_trees_of_legal_moves_and_load_as_their_positions(folder):
             board.push_uci(move(int(shard["move"][i])).uci())
         assert len(board.move_stack) == ply and shard["best"][i, 0]
         assert all(board.is_legal(move(best)) for best in shard["best"][i].tolist() if best)
-        assert (game.setup(board.shredder_fen())._memory[: dataset.PACKED] == data.boards[i]).all()
+        loaded, expected = unpacked(data.boards, i), game.setup(board.shredder_fen())
+        for field in "pieces", "sides", "turn", "castling", "passant", "passers":
+            assert np.array_equal(getattr(loaded, field), getattr(expected, field))
     assert any(fen[:8].upper() != fen.split()[0][-8:] for fen in shard["starts"])
 
 
@@ -89,7 +93,7 @@ def test_a_folder_keeps_its_settings(folder, recipe):
 
 def test_a_folder_of_the_earlier_format_is_refused_and_left_alone(recipe, tmp_path):
     np.save(tmp_path / "00000.npy", np.zeros(3))
-    for use in dataset.load, lambda folder: shards.claim(folder, recipe, 1, 1):
+    for use in samples.load, lambda folder: shards.claim(folder, recipe, 1, 1):
         with pytest.raises(InputError, match=r"0\.2\.0"):
             use(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["00000.npy"]
@@ -99,7 +103,7 @@ def test_a_damaged_shard_is_named(folder, recipe, tmp_path):
     (path,) = shards.claim(tmp_path, recipe, 1, 1)
     path.write_bytes((folder / "00000.npz").read_bytes()[:-99])
     with pytest.raises(InputError, match=r"00000\.npz is damaged"):
-        dataset.load(tmp_path)
+        samples.load(tmp_path)
 
 
 def test_an_engine_that_exits_leaves_no_shard(tmp_path):

@@ -9,7 +9,7 @@ import chess
 
 from mcts_purex.defaults import CHESS_STRATEGY
 from mcts_purex.files import Entry, extension
-from mcts_purex.games.chess import features, networks, notation, pgn, static, tactics
+from mcts_purex.games.chess import evaluation, networks, notation, pgn, static, tactics
 from mcts_purex.games.chess.board import Board, play, transposition_key
 from mcts_purex.games.chess.moves import legal, result
 from mcts_purex.games.evaluator import Evaluator
@@ -31,10 +31,15 @@ _JUDGED = {
 }
 _LEARNED = {
     "quiescence": 0,
-    "temperature": 1.22,
+    "mates": 16,
+    "exploration": 0.4,
+    "volatility": 0.68,
+    "urgency": 0.025,
+    "minimax": 0.11,
+    "temperature": 1.43,
     "root_temperature": 1.6,
-    "correction": 0.7,
-    "forgiveness": 0.28,
+    "correction": 0.42,
+    "forgiveness": 0.5,
 }
 
 
@@ -131,10 +136,5 @@ class Chess(Game):
         if evaluator == "static":
             scorer = tactics.ChessEvaluator(score=static.score, priors=static.policy)
         else:
-            kernels = {
-                "score": networks.score,
-                "priors": networks.policy,
-                "observe": features.observe,
-            }
-            scorer = networks.Networks(**kernels, **networks.load_weights())
-        return tactics.complete(scorer, tunables["quiescence"], tunables["sharpness"])
+            scorer = networks.networks(networks.load_weights())
+        return evaluation.complete(scorer, tunables)

@@ -1,72 +1,119 @@
-"""The learned evaluator: a value network and a policy network, in 16-bit integers.
+"""The learned evaluator: a value network and a policy network. Their widths are the weights' own.
 
-Each adds up the position's rows and clips the sum to [0, 1]. The value squares that and weighs it
-by an output row chosen by the number of pieces. The policy weighs it by each move's own rows.
+Each adds up the position's rows, clips the sums to [0, 1] and multiplies them in pairs. The value
+passes that through two small layers. The policy weighs it by each move's own rows.
 """
 
 import functools
+from collections.abc import Callable
 from pathlib import Path
+from typing import Self
 
+import numba
 import numpy as np
 
-from mcts_purex.compiled.bits import popcount
-from mcts_purex.compiled.jit import callback, inline
-from mcts_purex.compiled.struct import Array, aligned, buffer
-from mcts_purex.compiled.vectors import add, clip, dot, load, multiply
+from mcts_purex.compiled.bits import unsigned
+from mcts_purex.compiled.jit import callback, keep_rolled
+from mcts_purex.compiled.struct import Array, aligned, array, buffer, function
+from mcts_purex.compiled.vectors import add, clip, dot, load, multiply, store
+from mcts_purex.errors import InputError
 from mcts_purex.games.chess.board import Board
-from mcts_purex.games.chess.features import Observer, find_checks, move_rows
+from mcts_purex.games.chess.features import ROWS, Observer, observe
+from mcts_purex.games.chess.move_features import move_rows
 
 WEIGHTS = Path(__file__).with_name("networks.npz")
-VALUE_WIDTH, POLICY_WIDTH, BUCKETS = 256, 128, 8
-# What 1.0 is in each table. With weights under MAX_WEIGHT, no sum can overflow.
-INPUT_ONE, VALUE_ONE, POLICY_ONE = 255, 64, 256
-MAX_WEIGHT = 1.98
+SECOND, THIRD = 16, 32  # the widths of the value's small layers
+PAIRS, LANES = 64, 128  # that are summed up, and weighed, at a time
+MAX_WIDTH = 4096
+# What 1.0 is in each table, and the greatest weights with which LANES products fit in 32 bits.
+INPUT_ONE, SECOND_ONE, MOVE_ONE = 128, 256, 64
+MAX_BYTE, MAX_SECOND = 127, 2**31 // (LANES * INPUT_ONE**2) - 1
 
 
 class Networks(Observer):
-    value_input: Array = buffer(np.int16)
-    value_output: Array = buffer(np.int16)
-    policy_input: Array = buffer(np.int16)
-    policy_output: Array = buffer(np.int16)
+    activate: Callable[..., int] = function(int, Self, numba.int8[::1])
+    value_input: Array = buffer(np.int8)
+    second: Array = buffer(np.int16)
+    second_bias: Array = buffer(np.float32)
+    third: Array = buffer(np.float32)  # a row for each input, and then the biases
+    last: Array = buffer(np.float32)  # for the third layer, the second, and the bias
+    policy_input: Array = buffer(np.int8)
+    policy_output: Array = buffer(np.int8)
+    hidden: Array = array(np.int16, MAX_WIDTH // 2)
+    sums: Array = array(np.float32, THIRD)
 
 
 @functools.cache
 def load_weights(path: Path = WEIGHTS) -> dict[str, Array]:
     with np.load(path) as file:
-        tables = {name: table.ravel() for name, table in file.items()}
+        tables = dict(file)
+    for name in ("value_input", "policy_input"):
+        rows, width = tables[name].shape
+        if rows != ROWS or width % (2 * LANES) or width > MAX_WIDTH:
+            raise InputError(f"{path} holds networks of another shape; train them again")
+    if np.abs(tables["second"]).max() > MAX_SECOND:
+        raise InputError(f"{path} has weights so large that their sums could overflow")
     for name, table in tables.items():
-        tables[name] = aligned(table.size, np.int16)
-        tables[name][:] = table
+        tables[name] = aligned(table.size, table.dtype)
+        tables[name][:] = table.ravel()
     return tables
 
 
-@inline
-def bucket(board: Board) -> int:
-    return (popcount(board.sides[0] | board.sides[1]) - 1) >> 2
+@callback
+def activate(nets: Networks, table: Array) -> int:
+    """Fill `hidden` from the rows that were observed. Returns its length."""
+    width, rows = len(table) // ROWS, nets.rows
+    for start in range(0, width, 2 * PAIRS):
+        at = rows[0] * width + start
+        left, right = load(table, at, PAIRS), load(table, at + PAIRS, PAIRS)
+        for k in range(1, nets.listed):
+            keep_rolled()
+            at = rows[unsigned(k)] * width + start
+            left = add(left, load(table, at, PAIRS))
+            right = add(right, load(table, at + PAIRS, PAIRS))
+        store(nets.hidden, start >> 1, multiply(clip(left, INPUT_ONE), clip(right, INPUT_ONE)))
+    return width >> 1
 
 
 @callback
 def score(nets: Networks, board: Board) -> float:
-    count, table = nets.observe(nets, board), nets.value_input
-    total = load(table, nets.rows[0] * VALUE_WIDTH, VALUE_WIDTH)
-    for k in range(1, count):
-        total = add(total, load(table, nets.rows[k] * VALUE_WIDTH, VALUE_WIDTH))
-    hidden = clip(total, INPUT_ONE)
-    weights = load(nets.value_output, bucket(board) * VALUE_WIDTH, VALUE_WIDTH)
-    return float(dot(multiply(hidden, weights), hidden) * (1 / (INPUT_ONE**2 * VALUE_ONE)))
+    nets.observe(nets, board)
+    length = nets.activate(nets, nets.value_input)
+    sums, third, last = nets.sums, nets.third, nets.last
+    total = last[THIRD + SECOND]
+    for j in range(THIRD):
+        sums[j] = third[SECOND * THIRD + j]
+    for i in range(SECOND):
+        keep_rolled()
+        weighed = 0
+        for at in range(0, length, LANES):
+            keep_rolled()
+            weights = load(nets.second, i * length + at, LANES)
+            weighed += dot(load(nets.hidden, at, LANES), weights)
+        unit = np.float32(weighed * (1 / (INPUT_ONE**2 * SECOND_ONE))) + nets.second_bias[i]
+        total += unit * last[THIRD + i]
+        for j in range(THIRD):
+            sums[j] += max(unit, np.float32(0)) * third[i * THIRD + j]
+    for j in range(THIRD):
+        total += max(sums[j], np.float32(0)) * last[j]
+    return float(total)
 
 
 @callback
 def policy(nets: Networks, board: Board) -> None:
-    count, table, output = nets.observe(nets, board), nets.policy_input, nets.policy_output
-    total = load(table, nets.rows[0] * POLICY_WIDTH, POLICY_WIDTH)
-    for k in range(1, count):
-        total = add(total, load(table, nets.rows[k] * POLICY_WIDTH, POLICY_WIDTH))
-    hidden = clip(total, INPUT_ONE)
-    find_checks(nets, board)
+    nets.observe(nets, board)
+    length, output = nets.activate(nets, nets.policy_input), nets.policy_output
     for i in range(nets.count):
-        arriving, leaving, doing = move_rows(nets, board, nets.moves[i])
-        weights = load(output, arriving * POLICY_WIDTH, POLICY_WIDTH)
-        weights = add(weights, load(output, leaving * POLICY_WIDTH, POLICY_WIDTH))
-        weights = add(weights, load(output, doing * POLICY_WIDTH, POLICY_WIDTH))
-        nets.logits[i] = dot(hidden, weights) * (1 / (INPUT_ONE * POLICY_ONE))
+        going, doing, aiming = move_rows(nets, board, nets.moves[unsigned(i)])
+        weighed = 0
+        for at in range(0, length, LANES):
+            keep_rolled()
+            weights = load(output, going * length + at, LANES)
+            weights = add(weights, load(output, doing * length + at, LANES))
+            weights = add(weights, load(output, aiming * length + at, LANES))
+            weighed += dot(load(nets.hidden, at, LANES), weights)
+        nets.logits[unsigned(i)] = weighed * (1 / (INPUT_ONE**2 * MOVE_ONE))
+
+
+def networks(weights: dict[str, Array]) -> Networks:
+    return Networks(score=score, priors=policy, observe=observe, activate=activate, **weights)

@@ -1,25 +1,20 @@
-"""What every chess evaluator shares: exchanges, quiescence, and finishing off a bare king.
+"""What every chess evaluator shares: exchanges and quiescence.
 
 Scores are log-odds of winning, for the player to move.
 """
 
-import math
 from collections.abc import Callable
 from typing import Self
 
 import numpy as np
 
-from mcts_purex.compiled.bits import lowest, popcount, without_lowest
+from mcts_purex.compiled.bits import lowest
 from mcts_purex.compiled.jit import callback, inline
-from mcts_purex.compiled.struct import Array, array, copy_bytes, function
-from mcts_purex.games.chess.attacks import DARK
+from mcts_purex.compiled.struct import Array, array, buffer, copy_bytes, function
 from mcts_purex.games.chess.board import (
-    BISHOP,
     KING,
-    KNIGHT,
     PAWN,
     QUEEN,
-    ROOK,
     STATE,
     Board,
     attackers,
@@ -29,20 +24,26 @@ from mcts_purex.games.evaluator import MAX_MOVES, Evaluator
 
 WORTH = np.array([0, 1, 3, 3, 5, 9, 100, 0])  # in pawns, by kind
 PAWN_SCORE = 0.7  # the log-odds of one pawn
-MAX_PLIES, LIST = 8, MAX_MOVES + 1
+MAX_PLIES, LIST = 12, MAX_MOVES + 1
 MATE = 20.0
-WON = 4.0  # no evaluation passes this, unless against a bare king
-TOOTHLESS = 0.05  # what is left of an advantage that cannot mate
-STALE = 160  # plies without progress, over which an advantage would fade to nothing
 
 
 class ChessEvaluator(Evaluator):
     score: Callable[..., float] = function(float, Self, Board)  # as the pieces stand
+    judge: Callable[..., float] = function(float, Self, Board)  # the same, with known endings
     priors: Callable[..., None] = function(None, Self, Board)
     exchange: Callable[..., int] = function(int, Board, int)
-    mating_score: Callable[..., float] = function(float, Board)
+    mating_score: Callable[..., float] = function(float, Self, Board)
     quiesce: Callable[..., float] = function(float, Self, Board, int, float, float)
+    find_mate: Callable[..., int] = function(int, Self, Board, int)
+    force: Callable[..., int] = function(int, Self, int, int)
+    distances: Array = buffer(np.uint8)  # to mate with bishop and knight
     quiescence: int
+    mates: int  # the most checks that one search for a mate may try
+    sheltered: int  # by side, a bit that `score` and `priors` set if its king is hardly attacked
+    checks_left: int
+    mate_plies: int
+    scratch: Board  # where that search plays, since moves overwrite a board's history
     sharpness: float
     lists: Array = array(np.uint16, (MAX_PLIES + 1) * LIST)
     saved: Array = array(np.uint8, MAX_PLIES * STATE)
@@ -78,67 +79,27 @@ def exchange(board: Board, move: int) -> int:
 
 
 @inline
-def driven(board: Board, side: int, by_bishop: bool) -> float:
-    """How well `side` has driven the other king towards a corner, and followed it."""
-    kings = board.pieces[KING]
-    king, hunted = lowest(kings & board.sides[side]), lowest(kings & ~board.sides[side])
-    x, y = hunted & 7, hunted >> 3
-    cornered = abs(x - 3.5) + abs(y - 3.5)
-    if by_bishop:  # only its own corners will do
-        cornered = abs(x + y - 7) if board.pieces[BISHOP] & DARK else abs(x - y)
-    return 0.2 * cornered - 0.1 * (abs(x - (king & 7)) + abs(y - (king >> 3)))
-
-
-@callback
-def mating_score(board: Board) -> float:
-    """Where one side can force mate on a bare king, else 0."""
-    side = 0 if without_lowest(board.sides[0]) else 1
-    p = board.pieces
-    pair = p[BISHOP] & DARK and p[BISHOP] & ~DARK
-    heavy = p[ROOK] | p[QUEEN] or pair
-    if without_lowest(board.sides[side ^ 1]) or not (heavy or (p[BISHOP] and p[KNIGHT])):
-        return 0.0
-    material = 0
-    for kind in range(PAWN, KING):
-        material += WORTH[kind] * popcount(p[kind])
-    score = WON + 0.5 + 0.05 * min(material, 20) + driven(board, side, not heavy)
-    return score if side == board.turn else -score
-
-
-@inline
-def without_pawns(board: Board, side: int, score: float) -> float:
-    """Corrects the lead of a side that has no pawns, and so can win only by hunting the king."""
-    p, force = board.pieces, board.sides[side] & ~board.pieces[KING]
-    if force & (p[ROOK] | p[QUEEN]) or popcount(force) > (1 if force & p[BISHOP] else 2):
-        return score + min(score, 1) * driven(board, side, False) / 2
-    if popcount(force) == 2 and p[PAWN]:  # two knights mate only while a pawn prevents stalemate
-        return min(score, 0.5) * (1 + 2 * driven(board, side, False))
-    return TOOTHLESS * score
+def in_check(board: Board) -> bool:
+    own, enemy = board.sides[board.turn & 1], board.sides[board.turn & 1 ^ 1]
+    return attackers(board, lowest(board.pieces[KING] & own), own | enemy) & enemy != 0
 
 
 @callback
 def quiesce(evaluator: ChessEvaluator, board: Board, ply: int, alpha: float, beta: float) -> float:
-    """The score once the captures that win material are played out."""
-    us = board.turn & 1
+    """The score once checks are answered, and the captures that win material are played out."""
     moves, count = evaluator.moves, evaluator.count
     if ply:
         moves = evaluator.lists[ply * LIST :]
         count = evaluator.legal(board, moves)
         if not count:
             return -MATE if board.mated else 0.0
-    best = evaluator.mating_score(board)
-    if not best:
-        best = evaluator.score(evaluator, board)
-        leader = us if best > 0 else us ^ 1
-        if not board.pieces[PAWN] & board.sides[leader]:
-            best = without_pawns(board, leader, abs(best)) * (1 if leader == us else -1)
-        if abs(best) > WON / 2:  # bend towards WON, keeping the order
-            best = math.copysign(WON - WON * WON / 4 / abs(best), best)
+    forced = ply < evaluator.quiescence and in_check(board)
+    best = -MATE if forced else evaluator.judge(evaluator, board)
     while best < beta and ply < evaluator.quiescence:
-        chosen, top = -1, 0
+        chosen, top = 0 if forced and count else -1, 0
         for i in range(count):
             move = moves[i]
-            if board.sides[us ^ 1] >> (move >> 6 & 63) & 1 or move >> 12 == QUEEN:
+            if board.sides[board.turn & 1 ^ 1] >> (move >> 6 & 63) & 1 or move >> 12 == QUEEN:
                 order = 8 * (kind_at(board, move >> 6 & 63) + (move >> 12))
                 order -= kind_at(board, move & 63)
                 if order > top:
@@ -147,7 +108,7 @@ def quiesce(evaluator: ChessEvaluator, board: Board, ply: int, alpha: float, bet
             break
         move, count = moves[chosen], count - 1
         moves[chosen] = moves[count]
-        if evaluator.exchange(board, move) > 0:
+        if forced or evaluator.exchange(board, move) > 0:
             copy_bytes(evaluator.saved[ply * STATE :], board, STATE)
             evaluator.play(board, move)
             best = max(
@@ -155,36 +116,3 @@ def quiesce(evaluator: ChessEvaluator, board: Board, ply: int, alpha: float, bet
             )
             copy_bytes(board, evaluator.saved[ply * STATE :], STATE)
     return best
-
-
-@callback
-def value(evaluator: ChessEvaluator, board: Board) -> float:
-    score = evaluator.quiesce(evaluator, board, 0, -MATE, MATE)
-    if abs(score) < WON:
-        score *= 1 - min(board.halfmove, 100) / STALE
-    return 1 / (1 + math.exp(-score * evaluator.sharpness))
-
-
-@callback
-def policy(evaluator: ChessEvaluator, board: Board) -> None:
-    """Against a bare king, each move is tried: there, one simulation that stalemates or repeats
-    would outweigh the differences between all the others."""
-    if not evaluator.mating_score(board):
-        evaluator.priors(evaluator, board)
-        return
-    copy_bytes(evaluator.saved, board, STATE)
-    for i in range(evaluator.count):
-        blunder = evaluator.exchange(board, evaluator.moves[i]) < 0
-        evaluator.play(board, evaluator.moves[i])
-        board.depth += 1
-        score = 0.0 if blunder else -evaluator.quiesce(evaluator, board, MAX_PLIES, -MATE, MATE)
-        evaluator.logits[i] = 3 * score
-        copy_bytes(board, evaluator.saved, STATE)
-
-
-def complete(evaluator: ChessEvaluator, quiescence: float, sharpness: float) -> ChessEvaluator:
-    """Make an evaluator of a `score` and `priors`."""
-    evaluator.value, evaluator.policy = value, policy
-    evaluator.quiesce, evaluator.exchange, evaluator.mating_score = quiesce, exchange, mating_score
-    evaluator.quiescence, evaluator.sharpness = int(quiescence), sharpness
-    return evaluator

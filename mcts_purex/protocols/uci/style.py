@@ -5,14 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcts_purex.bandit.budget import MAX_SIMULATIONS
 from mcts_purex.protocols.scores import Score
+from mcts_purex.protocols.uci.options import MAX_ELO, MIN_ELO
 from mcts_purex.search.searcher import Arm
 
 OPENING_PLIES = 10
 WELL_SEARCHED = 0.05  # share of the best move's visits
 
 # Elo, simulations a move, and how often a move is drawn from the prior instead. See docs/uci.md.
-LEVELS = np.array([(1350, 12, 0.15), (1700, 60, 0.05), (1900, 2500, 0.0), (2100, 16_000, 0.0)])
+LEVELS = np.array(
+    [
+        (MIN_ELO, 1, 0.85),
+        (600, 1, 0.65),
+        (1080, 2, 0.4),
+        (1340, 4, 0.15),
+        (1430, 16, 0.05),
+        (1860, 64, 0),
+        (2280, 256, 0),
+        (2590, 1024, 0),
+        (2910, 4096, 0),
+        (3140, 16_384, 0),
+        (MAX_ELO, 44_000, 0),
+    ]
+)
 
 
 class Handicap(NamedTuple):
@@ -21,6 +37,8 @@ class Handicap(NamedTuple):
 
     @classmethod
     def at(cls, elo: int) -> Handicap:
+        if elo == MAX_ELO:
+            return cls(MAX_SIMULATIONS, 0.0)
         simulations = np.exp(np.interp(elo, LEVELS[:, 0], np.log(LEVELS[:, 1])))
         return cls(round(simulations), float(np.interp(elo, LEVELS[:, 0], LEVELS[:, 2])))
 
@@ -28,7 +46,8 @@ class Handicap(NamedTuple):
         sound = [arm for arm in arms if arm.proof >= 0]
         if arms[0].proof or rng.random() >= self.lapses:
             return arms[0]
-        return rng.choices(sound, [arm.prior for arm in sound])[0]
+        # The more often a player lapses, the wilder the lapses are.
+        return rng.choices(sound, [arm.prior ** (1 - self.lapses) for arm in sound])[0]
 
 
 def vary(arms: list[Arm], margin: int, rng: random.Random) -> Arm:

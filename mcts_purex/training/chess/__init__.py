@@ -1,0 +1,1 @@
+"""Makes the chess networks: `selfplay` and `walks` label positions, and `pipeline` trains."""
