@@ -14,9 +14,9 @@ from mcts_purex.compiled.vectors import add, clip, dot, load, multiply, shift_do
 from mcts_purex.errors import InputError
 from mcts_purex.games.chess import Chess, tactics
 from mcts_purex.games.chess.board import KING, PAWN, Board
+from mcts_purex.protocols.scores import CENTIPAWNS
 
-CENTIPAWNS = 150.0  # of Stockfish's, per unit of log-odds
-UNITS = 361 / 100 * CENTIPAWNS  # of its network's
+UNITS = 361 / 100 * CENTIPAWNS  # of the network, per unit of log-odds
 WIDTH, HALF, LANES, BUCKETS = 1024, 512, 128, 8
 QUIESCENCE = 8  # plies
 FEATURES = 32 * 11 * 64  # the own king's square on one wing, a piece, and its square

@@ -12,9 +12,9 @@ from mcts_purex.games.chess import Chess, tactics
 from mcts_purex.games.chess.board import Board
 from mcts_purex.games.chess.features import BIAS, MAX_ROWS, Observer, observe
 from mcts_purex.games.chess.move_features import move_rows
+from mcts_purex.protocols.scores import CENTIPAWNS
 from mcts_purex.training import shards
 from mcts_purex.training.chess import walks
-from mcts_purex.training.chess.nnue import CENTIPAWNS
 from mcts_purex.training.chess.positions import WORDS, read_games, unpack
 from mcts_purex.training.chess.selfplay import LINES, UNKNOWN
 from mcts_purex.training.chess.walks import MAX_MOVES

@@ -15,9 +15,10 @@ from mcts_purex.compiled.struct import Array
 from mcts_purex.games.chess.board import Board
 from mcts_purex.games.chess.tactics import MATE
 from mcts_purex.machine import find_program
+from mcts_purex.protocols.scores import CENTIPAWNS
 from mcts_purex.training import shards
 from mcts_purex.training.chess import nnue
-from mcts_purex.training.chess.nnue import CENTIPAWNS, Nnue
+from mcts_purex.training.chess.nnue import Nnue
 from mcts_purex.training.chess.positions import WORDS, pack, read_games, unpack
 
 FOLDER = "walks"  # within that of the games, with a shard for each of theirs
