@@ -16,6 +16,7 @@ from mcts_purex.search.tree import (
     Tree,
     edges,
     node_of,
+    proof_at,
     proof_of,
     visits_of,
 )
@@ -41,15 +42,15 @@ def move_root(walker: Walker, move: int) -> None:
 
 @callback
 def principal(tree: Tree, index: int) -> int:
-    """A node's best edge: the shortest win, or the most visited move that does not lose, or the
-    longest defence. 0 if none was tried."""
-    best, top = 0, 0.0
+    """A node's best edge: the win that proved it, or the most visited move that does not lose, or
+    the longest defence. 0 if none was tried."""
+    best, top, plies = 0, 0.0, abs(proof_at(tree, index)) % DRAWN
     for edge, word in edges(tree.words, index):
         proof, rank = proof_of(tree, word), float(visits_of(tree, word))
         if proof < 0:
             rank = -proof / DRAWN
         elif 0 < proof < DRAWN:
-            rank = 1e18 / proof
+            rank = 1e18 / (1 + abs(proof + 1 - plies))
         if rank > top:
             best, top = edge, rank
     return best

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcts_purex.bandit.loop import DRAWN, settle
-from mcts_purex.compiled.atomic import acquire, fetch_add
+from mcts_purex.compiled.atomic import fetch_add
 from mcts_purex.compiled.bits import unsigned
 from mcts_purex.compiled.jit import callback, inline, kernel
 from mcts_purex.compiled.struct import copy_bytes
@@ -14,7 +14,7 @@ from mcts_purex.games.prober import UNKNOWN, Prober
 from mcts_purex.search.proofs import VERDICT, proof_of_reward, reward_of_proof, set_proof
 from mcts_purex.search.root import prove_edge
 from mcts_purex.search.simulate import set_reward
-from mcts_purex.search.tree import FULL, proof_of
+from mcts_purex.search.tree import FULL
 from mcts_purex.search.walker import Walker
 
 # A thorough probe costs tens of simulations, so beneath these plies it waits for some visits.
@@ -44,7 +44,7 @@ def probe_step(walker: Walker, visits: int) -> int:
     set_reward(walker, step.side, reward_of_proof(proof))
     step.node = step.node or walker.promote(walker, step.edge)
     walker.proven = step.node != 0
-    if step.node and not proof_of(tree, acquire(tree.words, step.edge)):  # as by another thread
+    if step.node:
         set_proof(tree, step.node, proof)
     return True
 

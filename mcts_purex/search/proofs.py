@@ -1,9 +1,10 @@
 """Proving wins, losses and draws from the ends of the game upwards."""
 
 from mcts_purex.bandit.loop import DRAWN
+from mcts_purex.compiled.atomic import acquire, compare_and_swap
 from mcts_purex.compiled.jit import callback, inline
 from mcts_purex.games.evaluator import CHANCE
-from mcts_purex.search.tree import FULL, Tree, edges, proof_of
+from mcts_purex.search.tree import FULL, PROOF, WORDS, Tree, edges, proof_at, proof_of
 
 # A prober's verdict counts as a win or a loss so many plies further on, which is beyond any line.
 # So a win that can be shown to the end is preferred to it, and the two can be told apart.
@@ -23,10 +24,19 @@ def reward_of_proof(proof: int) -> float:
 
 @inline
 def set_proof(tree: Tree, index: int, proof: int) -> None:
-    node = tree.cells[index]
+    """The first proof stands, even if another thread finds a shorter one: the proofs above it
+    have counted its plies."""
+    node, place = tree.cells[index], index * WORDS + PROOF
+    stored = (tree.draw if proof == DRAWN else proof) & FULL
+    while True:
+        held = acquire(tree.words, place)
+        if proof_at(tree, index):
+            return
+        proven = held & ~(FULL << 16) | stored << 16
+        if compare_and_swap(tree.words, place, held, proven, tree.threaded) == held:
+            break
     node.value, node.variance = reward_of_proof(proof), 0
     node.minimax = int(reward_of_proof(proof) * FULL + 0.5)
-    node.proof = tree.draw if proof == DRAWN else proof
 
 
 @callback

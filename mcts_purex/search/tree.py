@@ -14,12 +14,14 @@ are player 0's.
 import numpy as np
 
 from mcts_purex.bandit.loop import DRAWN
+from mcts_purex.compiled.bits import unsigned
 from mcts_purex.compiled.chains import chain
 from mcts_purex.compiled.jit import inline
 from mcts_purex.compiled.struct import Array, Struct, array, buffer
 from mcts_purex.games.evaluator import MAX_MOVES, Position
 
-EDGES, WORDS, LINK = 8, 16, 2  # in a cell; the word that starts with `next`
+EDGES, WORDS = 8, 16  # in a cell
+LINK, PROOF = 2, 4  # the words that start with `next`, and with `minimax` and `proof`
 MEMORY = 4  # numbers that rules may keep in a node
 CELL = np.dtype(
     [
@@ -134,7 +136,12 @@ def minimax_of(tree: Tree, word: int) -> int:
 
 
 @inline
-def proof_of(tree: Tree, word: int) -> int:
+def proof_at(tree: Tree, index: int) -> int:
     """As the bandit's loop writes it; 0 for a draw of an earlier search."""
-    proof = tree.cells[node_of(word)].proof
+    proof = tree.cells[unsigned(index)].proof
     return proof if proof < DRAWN else DRAWN if proof == tree.draw else 0
+
+
+@inline
+def proof_of(tree: Tree, word: int) -> int:
+    return proof_at(tree, node_of(word))

@@ -3,13 +3,15 @@
 import functools
 
 import chess
+import numpy as np
 import pytest
-from trees import cells_under, check_memory, check_proofs, expectimax, searched
+from trees import cells_under, check_memory, check_proofs, edges, expectimax, node_of, searched
 
 from mcts_purex.bandit.spending import Limits
 from mcts_purex.compiled.jit import kernel
+from mcts_purex.search.proofs import set_proof
 from mcts_purex.search.survey import select
-from mcts_purex.search.tree import CELL, POOL
+from mcts_purex.search.tree import CELL, POOL, WORDS
 
 MIDDLEGAME = "r1bq1rk1/pp2bppp/2n1pn2/2pp4/3P1B2/2PBPN2/PP1N1PPP/R2QK2R w KQ - 0 8"
 KING_HUNT = "r1b1kb1r/pppp1ppp/5q2/4n3/3KP3/2N3PN/PPP4P/R1BQ1B1R b kq - 0 1"
@@ -176,3 +178,22 @@ def test_a_thread_selects_among_the_children_that_it_saw_before_others_went_on()
     walker.children.count, walker.children.open[0] = 1, True
     searcher.tree.cells["memory"][index, 0] = 3
     assert choose(walker, index) == 0
+
+
+def test_a_shorter_mate_from_a_late_thread_changes_neither_a_proof_nor_its_line():
+    searcher = searched("chess", KING_HUNT, 20_000)
+    tree, best = searcher.tree, searcher.best()
+    line, top = searcher.line(best), node_of(int(tree.words[tree.arms[best.index]]))
+    reply = min(map(node_of, edges(tree, top)), key=lambda index: tree.cells["proof"][index] != -4)
+    other = next(word for word in edges(tree, reply) if not node_of(word))
+    edge = int(np.flatnonzero(tree.words[reply * WORDS :] == other)[0]) + reply * WORDS
+    assert best.proof == 5 and tree.cells["proof"][reply] == -4
+
+    prove_late(searcher.walkers[0], edge, reply)
+    assert tree.cells["proof"][reply] == -4 and searcher.line(best) == line
+
+
+@kernel
+def prove_late(walker, edge, parent):
+    set_proof(walker.tree, walker.promote(walker, edge), 1)
+    set_proof(walker.tree, parent, -2)
