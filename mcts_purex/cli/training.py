@@ -37,12 +37,14 @@ def selfplay(
 ) -> None:
     """Write labelled training games to FOLDER, resuming if it has some."""
     from mcts_purex.machine import cores
-    from mcts_purex.training import go_selfplay, shards
+    from mcts_purex.training import shards
     from mcts_purex.training.chess import selfplay
 
     if game == "chess" and not network:
         recipe = selfplay.recipe(engine or "stockfish", depth or 5)
     elif game == "go" and network and not (engine or depth):
+        from mcts_purex.training.go import selfplay as go_selfplay
+
         recipe = go_selfplay.recipe(network)
     else:
         raise click.UsageError(

@@ -1,7 +1,4 @@
 import itertools
-import os
-import random
-from pathlib import Path
 
 import chess
 import numpy as np
@@ -12,9 +9,7 @@ from support import program, run
 from mcts_purex import InputError
 from mcts_purex.errors import RunError
 from mcts_purex.games.chess import Chess
-from mcts_purex.games.go import Go
-from mcts_purex.games.go.notation import coordinates, move_name
-from mcts_purex.training import go_selfplay, shards
+from mcts_purex.training import shards
 from mcts_purex.training.chess import samples, selfplay
 
 
@@ -116,44 +111,3 @@ def test_an_engine_that_exits_leaves_no_shard(tmp_path):
 def test_only_go_takes_a_network(options, tmp_path):
     done = run("selfplay", tmp_path, *options)
     assert done.returncode and "Go needs --network" in done.stderr
-
-
-@pytest.fixture(scope="module")
-def go_shard():
-    program("katago")
-    if not (network := os.environ.get("KATAGO_NETWORK")):
-        pytest.skip("set KATAGO_NETWORK")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(go_selfplay, "SHARES", {9: 1})
-        patch.setattr(go_selfplay, "HANDICAP_RATE", 0.5)
-        return go_selfplay.recipe(Path(network), 450).play(random.Random(1))
-
-
-def test_go_labels_have_our_legal_moves_and_are_the_movers(go_shard):
-    game, labels, owned, errors = Go(), iter(go_shard["labels_9"]), [], []
-    assert any(b"black=" in text for text in go_shard["games_9"])
-    for text in go_shard["games_9"]:
-        head, names = game.split(text.decode())
-        board = game.setup(head)
-        for name, label in zip(names, labels, strict=False):
-            points = [coordinates(move) for move in game.moves(board) if move != "pass"]
-            legal = np.flatnonzero(~np.isnan(label["policy"]))
-            assert legal.tolist() == [*sorted(9 * row + column for row, column in points), 81]
-            assert np.nansum(label["policy"]) == pytest.approx(1, abs=0.01)
-            for point in np.flatnonzero(board.colour == board.turn).tolist():
-                owned.append(label["ownership"].reshape(9, 9)[coordinates(move_name(point))])
-            game.rules.play(board, game.move(board, name))
-        assert not game.moves(board)
-        # With the game all but over, the lead is what the points owned and the komi add up to.
-        komi = label["komi"] * (1 if (len(names) + ("turn=w" in head)) % 2 == 0 else -1)
-        errors.append(abs(label["ownership"].sum() / 127 + komi - label["lead"]))
-    assert next(labels, None) is None and np.mean(owned) > 40 and np.median(errors) < 4
-    clear = go_shard["labels_9"][np.abs(go_shard["labels_9"]["lead"]) > 3]
-    assert np.mean((clear["lead"] > 0) == (clear["value"] > 0.5)) > 0.95
-
-
-def test_a_file_that_is_no_network_is_named(tmp_path):
-    program("katago")
-    (tmp_path / "net.bin.gz").write_text("none")
-    with pytest.raises(RunError, match=r"net\.bin\.gz"):
-        go_selfplay.recipe(tmp_path / "net.bin.gz").play(random.Random(0))

@@ -1,4 +1,4 @@
-"""Benson's unconditional life, which lets the solver stop where a Go game is already decided."""
+"""Benson's unconditional life, which lets the solver stop early and is an input of the network."""
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from mcts_purex.games.go.board import BLACK, EDGE, EMPTY, POINTS, SIDES, STRIDE,
 class Life(Evaluator):
     """A region is a connected set of points without the player's stones."""
 
+    regions: int
     order: Array = array(np.int16, POINTS)  # their points, one region after another
     ends: Array = array(np.int16, POINTS)  # of each region in `order`
     seen: Array = array(np.bool_, POINTS)
@@ -54,12 +55,12 @@ def _is_vital(board: Goban, region: Array, head: int) -> bool:
 def _safe_points(life: Life, board: Goban, us: int) -> int:
     """Stones that survive any number of the opponent's moves, and the regions vital to them."""
     span = STRIDE * (board.size + 2)
-    regions, changed, safe = _find_regions(life, board, us, span), True, 0
+    life.regions, changed, safe = _find_regions(life, board, us, span), True, 0
     while changed:
         changed, safe, start = False, 0, 0
         for point in range(span):
             life.vital[point] = 0
-        for k in range(regions):
+        for k in range(life.regions):
             region, start = life.order[start : life.ends[k]], life.ends[k]
             sound, empty, previous = True, 0, (0, 0, 0)
             for point in region:
@@ -84,6 +85,32 @@ def _safe_points(life: Life, board: Goban, us: int) -> int:
                 changed |= not life.alive[point]
                 safe += board.chains[point].stones
     return safe
+
+
+@inline
+def mark_area(life: Life, board: Goban, area: Array) -> None:
+    """Whose each point is: as it stands, except that stones are dead where unconditionally alive
+    ones leave them no room for two eyes."""
+    for point in range(STRIDE * (board.size + 1)):
+        area[point] = board.colour[point]
+    for us in (BLACK, WHITE):
+        _safe_points(life, board, us)
+        start = 0
+        for k in range(life.regions):
+            region, start = life.order[start : life.ends[k]], life.ends[k]
+            sound, invaded, inner = True, False, 0
+            for point in region:
+                touching = False
+                for step in SIDES:
+                    if board.colour[point + step] == us:
+                        touching = True
+                        sound &= life.alive[board.head[point + step]]
+                invaded |= board.colour[point] != EMPTY
+                inner += not touching
+            safe = sound and inner <= 1
+            if safe or (not invaded and inner < len(region)):
+                for point in region:
+                    area[point] = us if safe else area[point] or us
 
 
 @callback

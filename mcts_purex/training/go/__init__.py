@@ -1,0 +1,1 @@
+"""Distils the Go network from one of KataGo's."""
