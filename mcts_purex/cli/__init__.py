@@ -9,7 +9,15 @@ from typing import Any
 import click
 
 from mcts_purex import __version__, plugins
-from mcts_purex.cli import engines, experiments, playing, searching, tournaments, training
+from mcts_purex.cli import (
+    engines,
+    experiments,
+    go_training,
+    playing,
+    searching,
+    tournaments,
+    training,
+)
 from mcts_purex.defaults import GC_THRESHOLD
 from mcts_purex.errors import InputError, RunError
 
@@ -47,7 +55,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
-for _module in (playing, searching, experiments, tournaments, engines, training):
+for _module in (playing, searching, experiments, tournaments, engines, training, go_training):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

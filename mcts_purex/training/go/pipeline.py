@@ -1,35 +1,21 @@
 """Making the Go network from labelled positions."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from mcts_purex.compiled.floats import LANES
 from mcts_purex.errors import InputError
+from mcts_purex.games.go.network import MAX_WIDTH
 from mcts_purex.training import shards
-from mcts_purex.training.descent import DEVICE, descend
+from mcts_purex.training.descent import DEVICE, descend, schedule
 from mcts_purex.training.go import labels
 from mcts_purex.training.go.student import Student
 
 RATE, DECAY = 4e-3, 0.02
 CHECKED_POINTS = 4096 * 81  # of each size
-
-
-def fit(
-    data: dict[int, labels.Positions],
-    blocks: int,
-    width: int,
-    batch: int,
-    shares: Iterable[float],
-    seed: int,
-    rate: float = RATE,
-) -> Student:
-    """A step sees as many points as `batch` positions of 9x9 have."""
-    torch.manual_seed(seed)
-    student = Student(blocks, width).to(DEVICE)
-    descend(student, student.loss, labels.batches(data, 81 * batch, seed), shares, rate, DECAY)
-    return student
 
 
 @torch.no_grad()
@@ -42,20 +28,28 @@ def check(student: Student, data: dict[int, labels.Positions]) -> dict[str, dict
     return found
 
 
-def save(student: Student, out: Path) -> None:
-    with out.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **student.export())
-
-
 def train(
-    folder: Path, out: Path, blocks: int, width: int, batch: int, shares: Iterable[float], seed: int
+    folder: Path,
+    out: Path,
+    blocks: int,
+    width: int,
+    steps: int,
+    batch: int,
+    seed: int,
+    progress: Callable[[float], None],
 ) -> dict[str, dict[str, float]]:
     """Train on all shards but the first, and return the losses on that."""
     if out.exists() or not out.parent.is_dir():
         raise InputError(f"{out} must be a new file in an existing folder")
+    if width not in range(LANES, MAX_WIDTH + 1, LANES):
+        raise InputError(f"the width must be a multiple of {LANES}, from {LANES} to {MAX_WIDTH}")
     held_out, *paths = shards.stored(folder, "go")
     if not paths:
         raise InputError(f"{folder} needs a second shard, since the first is held out")
-    unseen = labels.load([held_out])
-    save(student := fit(labels.load(paths), blocks, width, batch, shares, seed), out)
+    torch.manual_seed(seed)
+    unseen, batches = labels.load([held_out]), labels.batches(labels.load(paths), 81 * batch, seed)
+    student = Student(blocks, width).to(DEVICE)
+    descend(student, student.loss, batches, schedule(steps, progress), RATE, DECAY)
+    with out.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **student.export())
     return check(student, unseen)

@@ -57,7 +57,7 @@ def play(teacher: Teacher, size: int, positions: int, rng: np.random.Generator) 
     games, ended, rows = Lockstep(size, count), np.arange(count), []
     temperatures, kept_close = np.zeros(count), np.zeros(count, bool)
     for _ in range(-(-positions // count)):
-        for game in ended:
+        for game in ended.tolist():
             games.begin(game, deal(size, rng).goban())
             temperatures[game], kept_close[game] = rng.uniform(0.4, 1), rng.random() < CLOSE_RATE
         games.advance()
@@ -77,7 +77,7 @@ def play_shard(network: Path, positions: int, rng: random.Random) -> dict[str, A
     torch.set_num_threads(1)  # each worker has a core
     teacher, generator = Teacher(network), np.random.default_rng(rng.getrandbits(64))
     other = rng.choice([size for size in range(2, MAX_SIZE) if size not in SHARES])
-    arrays = {}
+    arrays: dict[str, Array] = {}
     for size, share in {**SHARES, other: 1 - sum(SHARES.values())}.items():
         arrays |= play(teacher, size, max(round(share * positions), 1), generator)
     return arrays

@@ -8,9 +8,8 @@ from torch.nn import functional
 
 from mcts_purex.compiled.struct import Array
 from mcts_purex.games.go import features
+from mcts_purex.games.go.network import COUNT_SCALES, SUMMARY
 
-SUMMARY = 64  # units between the pooled head and the value
-COUNT_SCALES = (2, 8, 32)  # points; the value sees the sum of the ownership at each of them
 WEIGHTS = {"policy": 1, "value": 3, "ownership": 3, "lead": 0.3, "deviation": 0.1}
 
 
