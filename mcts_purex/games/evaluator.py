@@ -66,6 +66,10 @@ class Evaluator(Struct):
     trail: Array = array(np.uint16, MAX_TRAIL)  # the first `length` moves of a playout, for RAVE
     movers: Array = array(np.int8, MAX_TRAIL)  # and who made them, if the game has a `turn`
 
+    def start_afresh(self, leader: Evaluator) -> None:
+        """Is called with each empty tree. One that remembers positions forgets them, so that a
+        timed search gains nothing from another, and shares the memory of the first thread's."""
+
 
 @inline
 def list_moves(rules: Evaluator, position: Position, moves: Array) -> int:

@@ -176,6 +176,8 @@ class Searcher:
         if tree.age == AGES - 1:
             tree.table[:] = tree.age = 0
         tree.age += 1
+        for walker in self.walkers:
+            walker.evaluator.start_afresh(self.walkers[0].evaluator)
 
     def play(self, move: int) -> None:
         """Advance the root by a legal move, keeping its subtree."""

@@ -51,6 +51,7 @@ TUNABLES = {
     "quiescence": Tunable(6, 0, 8, "plies of captures searched at a chess leaf"),
     "mates": Tunable(0, 0, 1000, "checks that are tried at a chess leaf, in search of a mate"),
     "sharpness": Tunable(1, 0.1, 10, "scales a chess score before it becomes a reward"),
+    "greed": Tunable(0, 0, 0.5, "share of the Go network's reward that is for the lead in points"),
 }
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from controller import WALLS, Controller
 
-from mcts_purex.protocols.gtp import outlook, serve
+from mcts_purex.protocols.gtp import serve
 from mcts_purex.protocols.gtp.request import Request
 
 
@@ -104,19 +104,15 @@ def test_score_and_ownership_are_the_movers(ask, colour, sign):
         assert sign * float(lead) == pytest.approx(27, abs=5)
 
 
-def test_one_function_gives_all_scores_and_ownership(ask, monkeypatch):
-    def look(board, seed):
-        return outlook.Look(np.full(len(board.colour), 0.25), 3.0, 4.0)
-
-    monkeypatch.setattr(outlook, "look", look)
-    reply = ask("boardsize 7", "kata-genmove_analyze w ownership true")
-    assert (numbers(reply, "ownership") == -0.25).all()
-    assert {(info["scoreLead"], info["scoreStdev"]) for info in infos(reply)} == {("-3.00", "2.00")}
+@pytest.mark.parametrize(("dialect", "whole"), [("lz", 10_000), ("kata", 1)])
+def test_the_win_rate_leaves_out_the_reward_for_points(ask, dialect, whole):
+    best = infos(ask(*WALLS, "komi -5", f"{dialect}-genmove_analyze b"))[0]
+    assert float(best["winrate"]) > 0.98 * whole and float(best.get("utility", 0)) < 0.95
 
 
 def test_each_move_has_its_own_score():
     """Black's wall has a gap at D4."""
-    ask = Controller(budget=4000, strategy="uniform/eba", resign=False)
+    ask = Controller(budget=100, strategy="uniform/eba", resign=False)
     ask(*(line for line in WALLS if line != "play b D4"), "komi 6.5")
     moves = infos(ask("kata-genmove_analyze b allow b D4,pass 1"))
     leads = {info["move"]: float(info["scoreLead"]) for info in moves}

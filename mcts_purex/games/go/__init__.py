@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from mcts_purex.files import Entry, extension, located
 from mcts_purex.games.game import Game, Rules
-from mcts_purex.games.go import benson, notation, playouts, priors, sgf, shapes, tactics
+from mcts_purex.games.go import benson, learned, notation, playouts, priors, sgf, shapes, tactics
 from mcts_purex.games.go.board import BLACK, STRIDE, WHITE, Goban, play
 from mcts_purex.games.go.observation import observation
 from mcts_purex.games.go.rules import legal, result
@@ -15,12 +15,24 @@ from mcts_purex.games.observations import Observation
 from mcts_purex.games.picture import Picture, disc, grid, last_move
 from mcts_purex.games.sketch import sketch
 
+MOGO_STRATEGY = (
+    "contend:beta=0.4,c=0,owed=0.15,trust=0,forget=0,z=0.7,spread=0"
+    "/posterior:z=0.8,trust=0.15,bias=0"
+)
+
 
 class Go(Game):
     name = "go"
     rules = Rules(legal, play, result)
     ruleset = " (area scoring, positional superko, no suicide; pass-alive territory is settled)"
     evaluators: ClassVar = {
+        "network": {
+            "exploration": 0.5,
+            "growth": 0.18,
+            "focus": 0.6,
+            "urgency": 0.1,
+            "greed": 0.15,
+        },
         "mogo": {"rave": 3000, "rave_prior": 25, "exploration": 0.13, "expansion": 2},
         "playout": {"exploration": 0.4, "expansion": 2},
     }
@@ -28,10 +40,7 @@ class Go(Game):
     records = ".sgf"
     opening_plies = 3
     study_plies = (10, 40)
-    default_strategy = (
-        "contend:beta=0.4,c=0,owed=0.15,trust=0,forget=0,z=0.7,spread=0"
-        "/posterior:z=0.8,trust=0.15,bias=0"
-    )
+    default_strategy = "contend/posterior"
     oracles = ("search", "katago", "solver")
     suite = "go-endings"
     referee = "mcts_purex.games.go.referee:GoReferee"
@@ -94,10 +103,15 @@ class Go(Game):
     def observation(self, position: Goban) -> Observation:
         return observation(position.size)
 
+    def strategy(self, evaluator: str | None = None) -> str:
+        return MOGO_STRATEGY if evaluator == "mogo" else super().strategy(evaluator)
+
     def early_result(self) -> benson.Life:
         return benson.Life(value=benson.decided)
 
     def equip(self, evaluator: str, tunables: Mapping[str, float]) -> tactics.GoEvaluator:
+        if evaluator == "network":
+            return learned.equip(tunables["greed"])
         if evaluator == "playout":
             return tactics.GoEvaluator(value=playouts.playout, choose=playouts.light)
         return tactics.GoEvaluator(

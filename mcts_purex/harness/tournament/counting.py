@@ -15,7 +15,7 @@ def settle(
 ) -> None:
     """Take the dead stones off, or resume play at the first dispute.
 
-    Our search speaks for a player whose claim is None. It also decides a second dispute, unless
+    Our network speaks for a player whose claim is None. It also decides a second dispute, unless
     both players could be told to capture whatever they call dead: then the disputed stones live.
     """
 

@@ -12,20 +12,23 @@ from mcts_purex.compiled.random import derive
 from mcts_purex.defaults import HASH
 from mcts_purex.games.go import Go
 from mcts_purex.games.go.board import BLACK, PASS, Goban
+from mcts_purex.games.go.learned import chance_in
 from mcts_purex.protocols.clock import Clock
 from mcts_purex.protocols.gtp.analysis import LeelaReporter
 from mcts_purex.protocols.gtp.ending import Ending
-from mcts_purex.protocols.gtp.history import History
+from mcts_purex.protocols.gtp.history import SIGNS, History
+from mcts_purex.protocols.gtp.outlook import look
 from mcts_purex.protocols.gtp.request import RESIGN, Request
 from mcts_purex.protocols.gtp.rulesets import Ruleset
 from mcts_purex.protocols.session import Session
 from mcts_purex.search.searcher import Arm, Searcher
 
 UNTIMED = "1s"
-HOPELESS, CERTAIN = 0.04, 500  # resign under this mean, after so many simulations
-DECIDED = 0.4  # a value so far from ½
+HOPELESS, CERTAIN = 0.04, 200  # resign under this chance to win, after so many simulations
+STONE = 15  # points that White hopes to win back on an empty board, for each handicap stone
+DECIDED = 0.35  # a value so far from ½
 PONDERING = 60.0  # seconds at most, in case the opponent has gone
-SECOND_THOUGHTS, FEWEST = 0.25, 300  # a second search's share of the first, and its simulations
+SECOND_THOUGHTS, FEWEST = 0.15, 100  # a second search's share of the first, and its simulations
 
 
 class GoEngine:
@@ -50,6 +53,7 @@ class GoEngine:
             Searcher(Go(), strategy, evaluator, hash_mb=hash_mb, threads=threads, tunables=tunables)
         )
         self.thread: threading.Thread | None = None
+        look(self.session.searcher.position, 1)  # type: ignore[arg-type]  # compiles it now
         gc.freeze()
 
     def begin(self, history: History, request: Request) -> list[int]:
@@ -65,7 +69,7 @@ class GoEngine:
 
     def _run(self, limits: Limits, reporter: LeelaReporter | None = None) -> None:
         if reporter:
-            self.session.run(limits, reporter.feed, reporter.watch)
+            self.session.run(limits, reporter.feed)
             self.session.publish(reporter.feed)
         else:
             self.session.run(limits)
@@ -84,43 +88,46 @@ class GoEngine:
             else Limits()
         )
         limits = clock.limits(limits, start) if clock else limits
-        deadline, finishing = limits.deadline, request.cleanup or history.rules.removes_dead
-        if finishing:
-            limits = replace(limits, deadline=start + (1 - SECOND_THOUGHTS) * (deadline - start))
+        deadline, agreeing = limits.deadline, request.cleanup or history.rules.removes_dead
+        limits = replace(limits, deadline=start + (1 - SECOND_THOUGHTS) * (deadline - start))
         moves = self.begin(history, request)
         self._run(limits, reporter)
         best = arm = searcher.best()
         sure = best.proof < 0 or (searcher.root.t >= CERTAIN and best.pulls > 1)
-        if finishing:
+        may_resign = self.resign and RESIGN not in request.avoided
+        resigning = may_resign and sure and self._hopeless(history, request.colour, best)
+        # Where every stone counts, a close game is left to the search, and so is a proven win.
+        if agreeing or (abs(best.value - 0.5) > DECIDED and best.proof <= 0 and not resigning):
             arm = self._finish(history, request, moves, deadline)
         # Going on to the count costs nothing, and the search may be wrong about it.
-        counting = finishing and arm.code == PASS
-        may_resign = self.resign and RESIGN not in request.avoided and not counting
-        return "resign" if may_resign and sure and best.mean < HOPELESS else arm.move
+        return "resign" if resigning and not (agreeing and arm.code == PASS) else arm.move
+
+    def _hopeless(self, history: History, colour: int, best: Arm) -> bool:
+        if best.value > 0.5:
+            return False
+        board, greed = history.position(colour), self.session.searcher.tunables["greed"]
+        lead = SIGNS[colour] * look(board, 1).lead
+        hope = STONE * history.handicap * colour * board.vacant / board.size**2
+        catching_up = hope > 0 and lead > -hope
+        return chance_in(best.value, lead, board.size, greed) < HOPELESS and not catching_up
 
     def _finish(self, history: History, request: Request, moves: list[int], deadline: float) -> Arm:
-        """The search only wants to win by area, so its choice may be a pointless move or an early
-        pass. Then the moves that a person would make are searched, and preferred if as good."""
+        """The search counts area, so its choice may be a pointless move or an early pass. Then the
+        moves that a person would make are searched, and preferred if as good."""
         searcher, board = self.session.searcher, history.position(request.colour, request.cleanup)
         best, simulations = searcher.best(), max(int(SECOND_THOUGHTS * searcher.root.t), FEWEST)
-        ending = Ending(board, deadline)
-        for choices, price in ending.tasks(moves, request.cleanup):
-            if len(choices) > 1 and abs(best.mean - 0.5) > DECIDED:
-                # They all win or all lose, so it takes a level game to tell which gains points.
-                (level := board.copy()).komi += round(ending.lead)
-                self._begin(history, level, choices)
-                self._run(Limits(simulations, deadline=(time.perf_counter() + deadline) / 2))
-                choices = [searcher.best().code]
+        cleanup = request.cleanup or not history.rules.removes_dead
+        for choices, price in Ending(board).tasks(moves, cleanup):
             if best.code in choices:
                 break
             if choices == [PASS]:
                 board.komi = history.komi(1 - request.colour)  # since it places no stone
-                if not request.cleanup:
+                if not cleanup:
                     board.passes = -1  # so that it is not answered by counting the dead stones
             if choices:
                 self._begin(history, board, choices)
                 self._run(Limits(simulations, deadline=deadline))
-                if (arm := searcher.best()).mean >= best.mean - price:
+                if (arm := searcher.best()).value >= best.value - price:
                     return arm
         return best
 
