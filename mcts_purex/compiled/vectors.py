@@ -1,16 +1,17 @@
-"""Vectors that stay in registers, for kernels only.
+"""Vectors that stay in registers, for kernels only. They take `+`, `-` and `*`.
 
 LLVM splits a vector over whatever registers the CPU has, and the result is the same on all.
 Loads and stores are not bounds-checked.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import models, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from mcts_purex.compiled.jit import primitive
 
@@ -30,9 +31,13 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, kind, ir.VectorType(item, kind.lanes))
 
 
+def repeat(builder: Any, item: Any, lanes: int) -> Any:
+    first = builder.insert_element(ir.VectorType(item.type, lanes)(None), item, _I32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_I32, lanes)(None))
+
+
 def _splat(builder: Any, word: Any, like: Any) -> Any:
-    first = builder.insert_element(like.type(None), builder.trunc(word, like.type.element), _I32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_I32, like.type.count)(None))
+    return repeat(builder, builder.trunc(word, like.type.element), like.type.count)
 
 
 def _total(builder: Any, vector: Any) -> Any:
@@ -43,7 +48,7 @@ def _total(builder: Any, vector: Any) -> Any:
     return builder.sext(builder.call(reduce, [vector]), _I64)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any, lanes: int) -> Any:
+def address_of(context: Any, builder: Any, kind: Any, array: Any, start: Any, lanes: int) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     vector = ir.VectorType(data.type.pointee, lanes)
     return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
@@ -60,30 +65,33 @@ def _load_type(array: Any, start: Any, lanes: Any) -> Any:
 def load(context: Any, builder: Any, signature: Any, array: Any, start: Any, lanes: Any) -> Any:
     """`load(array, start, lanes)`, where `lanes` is a constant. Bytes are widened to 16 bits."""
     vector = context.get_value_type(signature.return_type)
-    address = _address(context, builder, signature.args[0], array, start, vector.count)
+    address = address_of(context, builder, signature.args[0], array, start, vector.count)
     return builder.sext(builder.load(address, align=1), vector)
 
 
 @primitive(lambda array, start, vector: types.none(array, types.int64, vector))
 def store(context: Any, builder: Any, signature: Any, array: Any, start: Any, vector: Any) -> Any:
     """`store(array, start, vector)`, where the array's items are as wide as the lanes."""
-    address = _address(context, builder, signature.args[0], array, start, vector.type.count)
+    address = address_of(context, builder, signature.args[0], array, start, vector.type.count)
     builder.store(vector, address, align=1)
     return context.get_dummy_value()
 
 
-def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
-    define = primitive(lambda a, b: a(a, b))
-    return define(lambda context, builder, signature, a, b: emit(builder, a, b))
+def _define(operation: Callable[..., Any], instruction: str) -> None:
+    def lower(context: Any, builder: Any, signature: Any, vectors: Any) -> Any:
+        prefix = "f" if isinstance(signature.return_type.item, types.Float) else ""
+        return getattr(builder, prefix + instruction)(*vectors)
+
+    def typer(a: Any, b: Any) -> Any:
+        return a if isinstance(a, VectorType) and a == b else None
+
+    type_callable(operation)(lambda context: typer)
+    lower_builtin(operation, VectorType, VectorType)(lower)
 
 
-def _add(builder: Any, a: Any, b: Any) -> Any:
-    return builder.add(a, b) if isinstance(a.type.element, ir.IntType) else builder.fadd(a, b)
-
-
-add = _lanewise(_add)  # the only one that also takes floats
-subtract = _lanewise(lambda builder, a, b: builder.sub(a, b))
-multiply = _lanewise(lambda builder, a, b: builder.mul(a, b))
+_define(operator.add, "add")
+_define(operator.sub, "sub")
+_define(operator.mul, "mul")
 
 
 @primitive(lambda vector, top: vector(vector, types.int64))

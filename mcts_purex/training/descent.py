@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import torch
+from torch.optim import AdamW, Muon, Optimizer
 
 from mcts_purex.compiled.struct import Array
 from mcts_purex.errors import RunError
@@ -47,15 +48,22 @@ def descend(
     shares: Iterable[float],
     rate: float,
     decay: float,
+    hidden: Sequence[torch.Tensor] = (),
 ) -> None:
-    """AdamW on `loss(*batch)`, at a rate that rises quickly and then falls in a line."""
-    optimiser = torch.optim.AdamW(model.parameters(), weight_decay=decay, fused=True)
+    """Minimise `loss(*batch)`, at a rate that rises quickly and then falls in a line. Muon moves
+    the `hidden` matrices, and AdamW all else."""
+    others = [parameter for parameter in model.parameters() if parameter not in set(hidden)]
+    optimisers: list[Optimizer] = [AdamW(others, weight_decay=decay, fused=True)]
+    if hidden:
+        optimisers.append(Muon(hidden, weight_decay=decay, adjust_lr_fn="match_rms_adamw"))
     for share, batch in zip(shares, batches, strict=False):
-        optimiser.param_groups[0]["lr"] = rate * min(share / WARM_UP, 1) * (1 + LAST_RATE - share)
-        optimiser.zero_grad()
+        model.zero_grad()
         with mixed_precision():
             error = loss(*batch)
         torch.autograd.backward(error)
-        optimiser.step()
+        for optimiser in optimisers:
+            eased = min(share / WARM_UP, 1) * (1 + LAST_RATE - share)
+            optimiser.param_groups[0]["lr"] = rate * eased
+            optimiser.step()
     if not all(parameter.isfinite().all() for parameter in model.parameters()):
         raise RunError("the training diverged")

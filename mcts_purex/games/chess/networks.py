@@ -15,7 +15,7 @@ import numpy as np
 from mcts_purex.compiled.bits import unsigned
 from mcts_purex.compiled.jit import callback, keep_rolled
 from mcts_purex.compiled.struct import Array, aligned, array, buffer, function
-from mcts_purex.compiled.vectors import add, clip, dot, load, multiply, store
+from mcts_purex.compiled.vectors import clip, dot, load, store
 from mcts_purex.errors import InputError
 from mcts_purex.games.chess.board import Board
 from mcts_purex.games.chess.features import ROWS, Observer, observe
@@ -69,9 +69,9 @@ def activate(nets: Networks, table: Array) -> int:
         for k in range(1, nets.listed):
             keep_rolled()
             at = rows[unsigned(k)] * width + start
-            left = add(left, load(table, at, PAIRS))
-            right = add(right, load(table, at + PAIRS, PAIRS))
-        store(nets.hidden, start >> 1, multiply(clip(left, INPUT_ONE), clip(right, INPUT_ONE)))
+            left = left + load(table, at, PAIRS)
+            right = right + load(table, at + PAIRS, PAIRS)
+        store(nets.hidden, start >> 1, clip(left, INPUT_ONE) * clip(right, INPUT_ONE))
     return width >> 1
 
 
@@ -109,8 +109,8 @@ def policy(nets: Networks, board: Board) -> None:
         for at in range(0, length, LANES):
             keep_rolled()
             weights = load(output, going * length + at, LANES)
-            weights = add(weights, load(output, doing * length + at, LANES))
-            weights = add(weights, load(output, aiming * length + at, LANES))
+            weights = weights + load(output, doing * length + at, LANES)
+            weights = weights + load(output, aiming * length + at, LANES)
             weighed += dot(load(nets.hidden, at, LANES), weights)
         nets.logits[unsigned(i)] = weighed * (1 / (INPUT_ONE**2 * MOVE_ONE))
 

@@ -10,9 +10,10 @@ products for each pair of channels in place of 81, and nine tiles cover a 9x9 bo
 import numpy as np
 
 from mcts_purex.compiled.bits import unsigned
-from mcts_purex.compiled.floats import LANES, Floats, fma, load, maximum, splat, store
+from mcts_purex.compiled.floats import LANES, Floats, fma, load, maximum, splat
 from mcts_purex.compiled.jit import inline
 from mcts_purex.compiled.struct import Array
+from mcts_purex.compiled.vectors import store
 
 SIDE = 23  # seven tiles and a border
 ROWS = 9  # of one product; as many sums as this fit the registers of AVX2

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mcts_purex.compiled.floats import LANES, load, maximum, splat, store
+from mcts_purex.compiled.floats import LANES, load, maximum, splat
 from mcts_purex.compiled.jit import inline, kernel
 from mcts_purex.compiled.struct import Array, Struct, aligned, array, buffer
+from mcts_purex.compiled.vectors import store
 from mcts_purex.games.go import layers
 from mcts_purex.games.go.board import POINTS
 from mcts_purex.games.go.features import KOMI, KOMI_UNIT, PLANES, SCALARS

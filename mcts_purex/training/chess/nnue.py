@@ -10,7 +10,7 @@ import numpy as np
 from mcts_purex.compiled.bits import lowest, popcount, without_lowest
 from mcts_purex.compiled.jit import inline, kernel
 from mcts_purex.compiled.struct import Array, array, buffer
-from mcts_purex.compiled.vectors import add, clip, dot, load, multiply, shift_down, store, subtract
+from mcts_purex.compiled.vectors import clip, dot, load, shift_down, store
 from mcts_purex.errors import InputError
 from mcts_purex.games.chess import Chess, tactics
 from mcts_purex.games.chess.board import KING, PAWN, Board
@@ -79,11 +79,11 @@ def accumulate(net: Nnue, board: Board, side: int) -> int:
                 old = load(net.sums, slot * WIDTH + at, LANES)
                 change = load(net.table, row * WIDTH + at, LANES)
                 if came:
-                    store(net.sums, slot * WIDTH + at, add(old, change))
+                    store(net.sums, slot * WIDTH + at, old + change)
                 else:
-                    store(net.sums, slot * WIDTH + at, subtract(old, change))
+                    store(net.sums, slot * WIDTH + at, old - change)
             sums, change = load(net.direct, slot * BUCKETS, 8), load(net.squares, row * BUCKETS, 8)
-            store(net.direct, slot * BUCKETS, add(sums, change) if came else subtract(sums, change))
+            store(net.direct, slot * BUCKETS, sums + change if came else sums - change)
             changed = without_lowest(changed)
     return slot
 
@@ -98,7 +98,7 @@ def evaluate(net: Nnue, board: Board) -> float:
         for at in range(0, HALF, LANES):
             left = clip(load(net.sums, slot * WIDTH + at, LANES), 127)
             right = clip(load(net.sums, slot * WIDTH + HALF + at, LANES), 127)
-            store(net.hidden, who * HALF + at, shift_down(multiply(left, right), 7))
+            store(net.hidden, who * HALF + at, shift_down(left * right, 7))
     unit = 0
     for i in range(16):
         row = 16 * stack + i

@@ -15,7 +15,7 @@ from torch.nn import functional
 from mcts_purex.compiled.bits import unsigned
 from mcts_purex.compiled.jit import inline, keep_rolled, kernel
 from mcts_purex.compiled.struct import Array, aligned
-from mcts_purex.compiled.vectors import add, load, store
+from mcts_purex.compiled.vectors import load, store
 from mcts_purex.games.chess.networks import PAIRS
 from mcts_purex.training.chess.samples import PADDING
 
@@ -41,7 +41,7 @@ def _sum_rows(table: Array, rows: Array, strip: Array, sums: Array) -> None:
             total, k = load(strip, rows[n, 0] * STRIP, STRIP), 1
             while k < rows.shape[1] and rows[n, unsigned(k)] != PADDING:
                 keep_rolled()
-                total, k = add(total, load(strip, rows[n, unsigned(k)] * STRIP, STRIP)), k + 1
+                total, k = total + load(strip, rows[n, unsigned(k)] * STRIP, STRIP), k + 1
             store(sums[part, n], 0, total)
 
 
@@ -72,7 +72,7 @@ def _credit_rows(slopes: Array, kept: tuple[Array, ...], table: Array) -> None:
             while k < rows.shape[1] and rows[n, unsigned(k)] != PADDING:
                 keep_rolled()
                 at, k = rows[n, unsigned(k)] * STRIP, k + 1
-                store(strip, at, add(load(strip, at, STRIP), change))
+                store(strip, at, load(strip, at, STRIP) + change)
         spread(table, part * STRIP, strip, True)
 
 

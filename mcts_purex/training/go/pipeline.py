@@ -14,7 +14,7 @@ from mcts_purex.training.descent import DEVICE, descend, schedule
 from mcts_purex.training.go import labels
 from mcts_purex.training.go.student import Student
 
-RATE, DECAY = 4e-3, 0.02
+RATE, DECAY = 6e-3, 0.02
 CHECKED_POINTS = 4096 * 81  # of each size
 
 
@@ -49,7 +49,8 @@ def train(
     torch.manual_seed(seed)
     unseen, batches = labels.load([held_out]), labels.batches(labels.load(paths), 81 * batch, seed)
     student = Student(blocks, width).to(DEVICE)
-    descend(student, student.loss, batches, schedule(steps, progress), RATE, DECAY)
+    shares = schedule(steps, progress)
+    descend(student, student.loss, batches, shares, RATE, DECAY, student.hidden())
     with out.open("wb") as file:
         np.savez_compressed(file, allow_pickle=False, **student.export())
     return check(student, unseen)

@@ -30,9 +30,10 @@ class Student(nn.Module):
 
     def __init__(self, blocks: int, width: int) -> None:
         super().__init__()
+        layers = range(2 * blocks)
         self.stem = nn.Conv2d(features.PLANES, width, 3, padding=1, bias=False)
         self.stem_scalars = nn.Linear(features.SCALARS, width)
-        self.filters = nn.Parameter(0.1 * torch.randn(2 * blocks, width, 9 * width))
+        self.filters = nn.ParameterList(0.1 * torch.randn(width, 9 * width) for _ in layers)
         self.gains = nn.Parameter(torch.tensor([1.5, 0.3]).repeat(blocks)[:, None].repeat(1, width))
         self.biases = nn.Parameter(torch.zeros(2 * blocks, width))
         self.mixes = nn.ModuleList(nn.Linear(2 * width, width, False) for _ in range(blocks // 2))
@@ -42,10 +43,16 @@ class Student(nn.Module):
         self.overall = nn.Linear(SUMMARY, 4)  # the pass, the value, the lead and its deviation
         self.scales = nn.Buffer(torch.tensor(COUNT_SCALES))
 
+    def hidden(self) -> list[Tensor]:
+        """The matrices that lie between two layers of learned features."""
+        layers = *self.mixes, self.head, self.head_mix, self.summary
+        return [*self.filters, *(layer.get_parameter("weight") for layer in layers)]
+
     def tower(self) -> Tensor:
         """By layer, output, row, column and input."""
-        layers, width, inputs = self.filters.shape
-        standard = functional.layer_norm(self.filters, [inputs], eps=1e-8)
+        filters = torch.stack([*self.filters])
+        layers, width, inputs = filters.shape
+        standard = functional.layer_norm(filters, [inputs], eps=1e-8)
         return (standard * (self.gains[..., None] / inputs**0.5)).view(layers, width, 3, 3, width)
 
     def forward(self, planes: Tensor, scalars: Tensor) -> tuple[Tensor, ...]:
