@@ -1,4 +1,5 @@
 """Compares `final_score` and the dead stones with KataGo's, on games that GNU Go has finished.
+Also counts the games in which we would pass at the end too, under Japanese rules.
 
     python benchmarks/go_scoring.py NETWORK.bin.gz games.jsonl --games 200
 
@@ -29,7 +30,7 @@ KATAGO = (
     "maxBoardXSizeForNNBuffer={0},maxBoardYSizeForNNBuffer={0},requireMaxBoardSize=true"
 )
 QUESTIONS = "final_score", "final_status_list dead"
-RANDOM_MOVES = 4
+RANDOM_MOVES, PASSING = 4, 1000  # simulations
 
 
 def ask(pipe, *commands):
@@ -74,19 +75,22 @@ def main(network, path, games, size, seed):
     game, known = Go(size), len(path.read_text().splitlines()) if path.exists() else 0
     if known < games:
         extend(path, network, game, range(seed + known, seed + games))
-    commands, agreed, seconds = Commands(GoEngine(rules="chinese-kgs")), [], 0
+    commands, agreed, seconds = Commands(GoEngine(budget=PASSING, resign=False)), [], 0
     for text, score, dead in map(json.loads, path.read_text().splitlines()[:games]):
-        for command in replay_commands(game, text):
+        for command in ["kgs-rules chinese", *replay_commands(game, text)]:
             commands.obey(command.split(), print)
         start = time.process_time()
         ours, our_dead = (commands.obey(question.split(), print) for question in QUESTIONS)
         seconds += time.process_time() - start
         disputed = sorted(set(dead.split()) ^ set(our_dead.split()))
-        agreed.append((ours[0] == score[0], ours == score, not disputed))
+        for command in ["undo", "kgs-rules japanese"]:
+            commands.obey(command.split(), print)
+        move = commands.obey(["genmove", "wb"[len(game.split(text)[1]) % 2]], print)
+        agreed.append((ours[0] == score[0], ours == score, not disputed, move == "pass"))
         if not all(agreed[-1]):
-            print(f"game {len(agreed)}: {ours}, KataGo {score}; disputed:", *disputed)
-    winners, scores, stones = map(sum, zip(*agreed, strict=True))
-    print(f"of {games} games: winner {winners}, score {scores}, dead stones {stones}")
+            print(f"game {len(agreed)}: {ours}, KataGo {score}; plays {move}; disputed:", *disputed)
+    winners, scores, stones, passes = map(sum, zip(*agreed, strict=True))
+    print(f"of {games} games: winner {winners}, score {scores}, dead {stones}, pass {passes}")
     print(f"{seconds / games:.3f} CPU seconds a verdict")
 
 

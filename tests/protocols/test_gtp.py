@@ -154,6 +154,13 @@ def test_a_neutral_point_is_filled_in_turn_until_both_have_passed(ask):
     assert [ask(f"play {turn}", "final_score") for turn in turns] == ["= B+1", "= 0", "= W+1"]
 
 
+def test_ground_that_is_left_open_counts_for_its_likely_owner(ask):
+    """Two white stones on the first line make all of Black's side reach both colours."""
+    picture = "..XOOO.O. .XXXO.O.O ....XOOOX ....XXXXX ......... .....X... ..X...... ......... "
+    ask("komi 7.5", *stones(picture + "...OO...."), "play b pass", "play w pass")
+    assert ask("final_score").startswith("= B+")
+
+
 def test_black_fills_first_in_a_diagram(ask, tmp_path):
     (path := tmp_path / "a.sgf").write_text("(;SZ[7]KM[0]PL[W]AB[ca:ce][de:dg]AW[da:dc][ed:eg])")
     assert ask(f"loadsgf {path}", "final_score") == "= B+1"

@@ -74,6 +74,18 @@ def test_avoid_and_allow_hold_for_one_search(ask, options, moves):
     assert len(infos(ask("undo", "lz-genmove_analyze b minmoves 99"))) == 10
 
 
+@pytest.mark.parametrize("evaluator", ["network", "mogo"])
+@pytest.mark.parametrize("depth", [2, 4, 999])
+def test_avoid_and_allow_bind_both_colours_as_deep_as_they_say(evaluator, depth):
+    ask = Controller(budget=1500, evaluator=evaluator, resign=False)
+    ask("genmove b", "genmove w")  # so that there is a tree to reuse
+    reply = ask(f"lz-genmove_analyze allow b A1:J2 {depth} avoid w A1:J7,pass {depth}")
+    lines = [part.split(" pv ")[1].split() for part in reply.splitlines()[-2].split("info ")[1:]]
+    rows = [[move[1] for move in line] for line in lines]
+    assert all({*line[:depth:2]} <= {*"12"} and {*line[1:depth:2]} <= {*"89"} for line in rows)
+    assert depth > 4 or any({*line[depth:]} & {*"34567"} for line in rows)
+
+
 def test_resigning_can_be_avoided():
     ask = Controller()
     assert ask(*WALLS, "komi 100", "lz-genmove_analyze b").endswith("play resign")

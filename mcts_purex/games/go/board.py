@@ -46,6 +46,9 @@ class Goban(Position):
     places: Array = array(np.uint16, POINTS)  # of each in `empties`
     filter: Array = array(np.int64, 64)  # a bit for each position so far; spares most searches
     history: Array = array(np.int64, RING)
+    # A search leaves a move out until it is so many plies deep: Black's by point, and then White's.
+    barred: Array = array(np.uint8, 2 * POINTS)
+    longest_bar: int
 
     @classmethod
     def changing_bytes(cls) -> int:

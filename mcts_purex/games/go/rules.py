@@ -9,6 +9,7 @@ from mcts_purex.games.go.board import (
     EMPTY,
     HISTORY,
     PASS,
+    POINTS,
     RING,
     SIDES,
     STRIDE,
@@ -51,6 +52,16 @@ def repeats(board: Goban, point: int) -> bool:
     return False
 
 
+@inline
+def _unbarred(board: Goban, moves: Array, count: int) -> int:
+    """A pass is kept if nothing else is."""
+    kept = 0
+    for k in range(count):
+        if board.barred[(board.turn - BLACK) * POINTS + moves[k]] <= board.depth:
+            moves[kept], kept = moves[k], kept + 1
+    return max(kept, 1)
+
+
 @kernel
 def legal(board: Goban, moves: Array) -> int:
     if board.passes >= 2:
@@ -59,7 +70,7 @@ def legal(board: Goban, moves: Array) -> int:
     for k in range(board.vacant):
         point = moves[count] = board.empties[k]
         count += breathes(board, point, board.turn) and not repeats(board, point)
-    return count
+    return _unbarred(board, moves, count) if board.depth < board.longest_bar else count
 
 
 @kernel

@@ -15,10 +15,10 @@ from mcts_purex.games.go.board import BLACK, PASS, Goban
 from mcts_purex.games.go.learned import chance_in
 from mcts_purex.protocols.clock import Clock
 from mcts_purex.protocols.gtp.analysis import LeelaReporter
-from mcts_purex.protocols.gtp.ending import Ending
+from mcts_purex.protocols.gtp.ending import RUIN, Ending
 from mcts_purex.protocols.gtp.history import SIGNS, History
 from mcts_purex.protocols.gtp.outlook import look
-from mcts_purex.protocols.gtp.request import RESIGN, Request
+from mcts_purex.protocols.gtp.request import Request
 from mcts_purex.protocols.gtp.rulesets import Ruleset
 from mcts_purex.protocols.session import Session
 from mcts_purex.search.searcher import Arm, Searcher
@@ -58,13 +58,15 @@ class GoEngine:
 
     def begin(self, history: History, request: Request) -> list[int]:
         """Set up a search, and return the moves that it may choose from."""
-        board = history.position(request.colour, request.cleanup)
-        moves = request.permitted(self.session.game.moves(board).values())
+        board = request.restrict(history.position(request.colour, request.cleanup))
+        moves = list(self.session.game.moves(board).values())
         self._begin(history, board, moves)
         return moves
 
     def _begin(self, history: History, board: Goban, moves: Sequence[int]) -> None:
         self.session.follow_board(board, [point for _, point in history.plays])
+        if board.longest_bar:  # an old subtree was barred at other depths
+            self.session.searcher.clear()
         self.session.begin(derive(self.seed, board.key, board.turn - BLACK), moves)
 
     def _run(self, limits: Limits, reporter: LeelaReporter | None = None) -> None:
@@ -94,7 +96,7 @@ class GoEngine:
         self._run(limits, reporter)
         best = arm = searcher.best()
         sure = best.proof < 0 or (searcher.root.t >= CERTAIN and best.pulls > 1)
-        may_resign = self.resign and RESIGN not in request.avoided
+        may_resign = self.resign and request.may_resign
         resigning = may_resign and sure and self._hopeless(history, request.colour, best)
         # Where every stone counts, a close game is left to the search, and so is a proven win.
         if agreeing or (abs(best.value - 0.5) > DECIDED and best.proof <= 0 and not resigning):
@@ -117,7 +119,8 @@ class GoEngine:
         searcher, board = self.session.searcher, history.position(request.colour, request.cleanup)
         best, simulations = searcher.best(), max(int(SECOND_THOUGHTS * searcher.root.t), FEWEST)
         cleanup = request.cleanup or not history.rules.removes_dead
-        for choices, price in Ending(board).tasks(moves, cleanup):
+        ending, line = Ending(board.copy(), moves), searcher.line(best)
+        for choices, price in ending.tasks(cleanup):
             if best.code in choices:
                 break
             if choices == [PASS]:
@@ -125,9 +128,13 @@ class GoEngine:
                 if not cleanup:
                     board.passes = -1  # so that it is not answered by counting the dead stones
             if choices:
-                self._begin(history, board, choices)
+                self._begin(history, request.restrict(board), choices)
                 self._run(Limits(simulations, deadline=deadline))
                 if (arm := searcher.best()).value >= best.value - price:
+                    return arm
+                # Once all is settled, the network counts points better than it tells who wins.
+                counted = not (cleanup or ending.disputed) and arm.value > best.value - RUIN
+                if counted and ending.area_after(searcher.line(arm)) >= ending.area_after(line):
                     return arm
         return best
 

@@ -21,5 +21,9 @@ def lost_chains(board: Goban, ownership: Ownership, degree: float) -> list[list[
     ]
 
 
+def final_ownership(board: Goban) -> Ownership:
+    return np.mean(either_way(board), axis=0)
+
+
 def dead_chains(board: Goban) -> list[list[int]]:
-    return lost_chains(board, np.mean(either_way(board), axis=0), DEAD)
+    return lost_chains(board, final_ownership(board), DEAD)

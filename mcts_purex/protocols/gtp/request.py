@@ -3,12 +3,16 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from mcts_purex.compiled.struct import Array
 from mcts_purex.errors import InputError, look_up
 from mcts_purex.games.evaluator import MAX_MOVES
 from mcts_purex.games.go import notation
-from mcts_purex.games.go.board import BLACK, PASS, STRIDE, Goban
+from mcts_purex.games.go.board import BLACK, PASS, POINTS, STRIDE, Goban
 from mcts_purex.protocols.gtp.arguments import read_colour, read_count
 from mcts_purex.protocols.gtp.rulesets import SWITCH
+from mcts_purex.search.tree import MAX_DEPTH
 
 RESIGN = -1
 EXTRAS = (  # of `kata-analyze`. The last three are accepted for the sake of GUIs, and add nothing.
@@ -41,14 +45,14 @@ class Request:
     minmoves: int = 1
     maxmoves: int = MAX_MOVES
     extras: set[str] = field(default_factory=set)
-    avoided: set[int] = field(default_factory=set)  # at the root
-    allowed: set[int] = field(default_factory=set)  # there; if none are named, all are
+    barred: Array = field(default_factory=lambda: np.zeros((2, POINTS), np.uint8))  # as a Goban's
+    may_resign: bool = True
     cleanup: bool = False  # whether to capture dead stones before passing
 
     @classmethod
     def parse(cls, arguments: Iterable[str], board: Goban, kata: bool) -> Request:
         request, words = cls(board.turn - BLACK), iter(arguments)
-        lists: list[tuple[set[int], int, set[int]]] = []
+        lists: list[tuple[bool, int, set[int], int]] = []
 
         def value() -> str:
             if (following := next(words, None)) is None:
@@ -63,21 +67,24 @@ class Request:
             elif word in ("interval", "minmoves", "maxmoves"):
                 setattr(request, word, read_count(value()))
             elif word in ("avoid", "allow"):
-                target = request.avoided if word == "avoid" else request.allowed
-                lists.append((target, read_colour(value()), set(_moves(value(), board.size))))
-                if not read_count(value()):
+                colour, moves = read_colour(value()), set(_moves(value(), board.size))
+                if not (depth := read_count(value())):
                     raise InputError(f"syntax error: the depth of {word} is at least 1")
+                lists.append((word == "allow", colour, moves, min(depth, MAX_DEPTH)))
             elif kata and word in EXTRAS:
                 if look_up(f"value of {word}", value().lower(), SWITCH):
                     request.extras.add(word)
             else:
                 raise InputError(f"syntax error: unknown option {word[:20]!r}")
-        for target, colour, moves in lists:
-            if colour == request.colour:
-                target |= moves
+        allowed: list[set[int]] = [set(), set()]
+        for allowing, colour, moves, _ in lists:
+            allowed[colour] |= moves if allowing else set()
+        for allowing, colour, moves, depth in lists:
+            points = [*(set(range(POINTS)) - allowed[colour] if allowing else moves - {RESIGN})]
+            request.barred[colour, points] = request.barred[colour, points].clip(min=depth)
+            request.may_resign &= allowing or colour != request.colour or RESIGN not in moves
         return request
 
-    def permitted(self, legal: Iterable[int]) -> list[int]:
-        """A pass, if nothing else is."""
-        moves = [move for move in legal if move in self.allowed or not self.allowed]
-        return [move for move in moves if move not in self.avoided] or [PASS]
+    def restrict(self, board: Goban) -> Goban:
+        board.barred[:], board.longest_bar = self.barred.ravel(), int(self.barred.max())
+        return board

@@ -33,6 +33,12 @@ def territories(colours: list[int]) -> list[tuple[frozenset[int], int]]:
     return [(region, min(around)) for region, around in _regions(colours) if len(around) == 1]
 
 
+def open_ground(colours: list[int]) -> list[int]:
+    """The points of regions that reach both colours, and are too wide to be neutral."""
+    shared = (region for region, around in _regions(colours) if len(around) == 2)
+    return [point for region in shared if len(region) > WIDEST for point in region]
+
+
 def _chains_beside(colours: list[int], points: Iterable[int]) -> set[frozenset[int]]:
     return {_block(colours, near) for near in beside(points) if colours[near] in (BLACK, WHITE)}
 
