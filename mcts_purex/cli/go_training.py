@@ -11,13 +11,13 @@ from mcts_purex.cli import common
 @click.command()
 @click.argument("folder", type=Path)
 @click.option("--out", type=Path, required=True, help="A new .npz file.")
-@click.option("--blocks", type=click.IntRange(2, 40), default=6, show_default=True)
-@click.option("--width", type=int, default=48, show_default=True, help="Channels, in eights.")
-@click.option("--steps", type=click.IntRange(1), default=30_000, show_default=True)
+@click.option("--blocks", type=click.IntRange(2, 40), default=4, show_default=True)
+@click.option("--width", type=int, default=32, show_default=True, help="Channels, in eights.")
+@click.option("--steps", type=click.IntRange(1), default=18_000, show_default=True)
 @click.option(
     "--batch",
     type=click.IntRange(1, 2**16),
-    default=4096,
+    default=256,
     show_default=True,
     help="Positions of 9x9 in a step; other sizes get as many points.",
 )

@@ -30,7 +30,11 @@ class Go(Game):
             "exploration": 0.5,
             "growth": 0.18,
             "focus": 0.6,
-            "urgency": 0.1,
+            "urgency": 0.11,
+            "correction": 0.34,
+            "forgiveness": 0.27,
+            "temperature": 1.1,
+            "root_temperature": 1.1,
             "greed": 0.15,
         },
         "mogo": {"rave": 3000, "rave_prior": 25, "exploration": 0.13, "expansion": 2},
@@ -38,9 +42,9 @@ class Go(Game):
     }
     sides = ("Black", "White")
     records = ".sgf"
-    opening_plies = 3
+    opening_plies = 5
     study_plies = (10, 40)
-    default_strategy = "contend/posterior"
+    default_strategy = "contend:trust=0.45,c=0.25,owed=0.55/posterior:z=1.7"
     oracles = ("search", "katago", "solver")
     suite = "go-endings"
     referee = "mcts_purex.games.go.referee:GoReferee"

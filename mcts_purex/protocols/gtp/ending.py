@@ -8,7 +8,7 @@ from mcts_purex.games.go import notation
 from mcts_purex.games.go.board import BLACK, EDGE, EMPTY, PASS, SIDES, Goban, play
 from mcts_purex.protocols.gtp.history import SIGNS
 from mcts_purex.protocols.gtp.life import chains, lost_chains
-from mcts_purex.protocols.gtp.outlook import either_way, levelled, look
+from mcts_purex.protocols.gtp.outlook import either_way, look
 from mcts_purex.protocols.gtp.seki import liberties, territories
 
 ORIENTATIONS = 3
@@ -37,11 +37,11 @@ class Ending:
             yield [PASS], HARM if self.disputed else WORRY
 
     def area_after(self, line: Sequence[str]) -> int:
-        """The mover's lead in whole points, as they are owned some way along a line."""
+        """The mover's lead in points, by their likelier owners some way along a line."""
         board, sign = self.board.copy(), SIGNS[self.board.turn - BLACK]
         for name in line[:FORESIGHT]:
             play(board, notation.point(name, board.size))
-        return int(sign * look(levelled(board), ORIENTATIONS).ownership.round().sum())
+        return int(sign * np.sign(look(board, ORIENTATIONS).ownership).sum())
 
     def _open_moves(self) -> list[int]:
         """Those on or beside a point that is still in dispute, neutral points included, and those

@@ -28,25 +28,28 @@ def _evaluator() -> learned.Learned:
     return Go().evaluator("network", {"greed": 0})
 
 
+def levelled(board: Goban) -> Goban:
+    """A copy in which nobody has passed, and whose komi makes the game close. Then both players
+    mind every point, and the network is at its most exact."""
+    (level := board.copy()).passes = 0
+    learned.assess(evaluator := _evaluator(), level, 0)
+    level.komi += round(SIGNS[board.turn - BLACK] * evaluator.network.lead)
+    return level
+
+
 def look(board: Goban, orientations: int = SYMMETRIES) -> Outlook:
-    """An average over the board's orientations, as if nobody had passed. One thread at a time."""
-    (board := board.copy()).passes = 0
-    evaluator, sign, points = _evaluator(), SIGNS[board.turn - BLACK], board.colour != EDGE
+    """An average over the board's orientations, as if the game were close. One thread at a time."""
+    level, sign, points = levelled(board), SIGNS[board.turn - BLACK], board.colour != EDGE
+    evaluator, share = _evaluator(), 1 / orientations
     net, ownership, lead, deviation = evaluator.network, np.zeros(len(points)), 0.0, 0.0
     for symmetry in range(orientations):
-        learned.assess(evaluator, board, symmetry)
+        learned.assess(evaluator, level, symmetry)
         ownership[points] += net.ownership[: board.size**2]
         lead, deviation = lead + net.lead, deviation + net.deviation
-    share = 1 / orientations
-    return Outlook(sign * share * ownership, sign * share * lead, share * deviation)
-
-
-def levelled(board: Goban) -> Goban:
-    """A copy whose komi makes the game close, so that both players mind every point."""
-    (level := board.copy()).komi += round(look(board, 1).lead)
-    return level
+    lead = sign * share * lead + level.komi - board.komi
+    return Outlook(sign * share * ownership, lead, share * deviation)
 
 
 def either_way(board: Goban, orientations: int = SYMMETRIES) -> list[Ownership]:
     """The ownership if Black moves first, and if White does."""
-    return [look(levelled(turn_to(board, colour)), orientations).ownership for colour in (0, 1)]
+    return [look(turn_to(board, colour), orientations).ownership for colour in (0, 1)]
