@@ -1,6 +1,11 @@
+import os
+
 import pytest
 
 from mcts_purex.harness.reporting.page import Page
+
+# Each core has a test of its own, and PyTorch's threads would spin while they wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture

@@ -152,7 +152,7 @@ def test_a_long_search_looks_at_every_move():
 
 
 def test_rave_credits_moves_that_were_played_later():
-    searcher = searched("go:size=5", "", 500)
+    searcher = searched("go:size=5", "", 500, evaluator="mogo")
     weights = (
         searcher.tree.amaf["weight"][searcher.tree.arms[:26]] - searcher.tunables["rave_prior"]
     )
